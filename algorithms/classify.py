@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..core.progress import Progress
+from ..core.settings import Settings
+from . import parameters as shared
+from .base import Algorithm, Group
+from .fields import Parameter, advanced, band, raster, raster_output
+
+if TYPE_CHECKING:
+    from .inputs import Inputs
+    from .outputs import Outputs
+
+
+class Classify(Algorithm):
+    """Cuts any susceptibility raster into named classes, from very low to very high.
+
+    <i>natural_breaks</i> gives the most uniform classes, <i>geometric</i> widths that grow by one ratio,
+    <i>quantile</i> equal areas and <i>equal</i> equal widths. For <i>manual</i>, type your own breaks.
+
+    Breaks come from every cell, not from a sample. A value equal to a break belongs to the lower class.
+    """
+
+    title = "Classify a map"
+    toolbox_group = Group.CHECK
+
+    def parameters(self) -> list[Parameter]:
+        return [
+            raster("INPUT", "Susceptibility map", "Any raster in which higher is more susceptible."),
+            *advanced(band("BAND", "Band", "INPUT")),
+            *shared.map_classes(with_test=False),
+            raster_output("OUTPUT", "Susceptibility classes", "From 1, very low, upwards."),
+        ]
+
+    def run(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from ..core.classes.schemes import exact
+        from ..core.classes.zones import class_names
+        from ..core.workflow.classifying import classify_map
+        from . import styles
+
+        settings = inputs.build(Settings, progress)
+        breaks = classify_map(inputs.get("INPUT"), outputs["OUTPUT"], settings, inputs.get("BAND"), progress)
+        progress.log(f"Breaks: {', '.join(map(exact, breaks))}")
+        outputs.style("OUTPUT", styles.classes(class_names(len(breaks) + 1)))

@@ -1,0 +1,101 @@
+"""Short ways to declare a parameter. Defaults, ranges and choices come from the core's settings."""
+
+from dataclasses import fields
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterBand,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+)
+
+from ..core.settings import Checked, Settings
+
+Parameter = QgsProcessingParameterDefinition
+Source = Qgis.ProcessingSourceType
+Number = Qgis.ProcessingNumberParameterType
+
+
+def explained(parameter: Parameter, help: str) -> Parameter:
+    parameter.setHelp(help)
+    return parameter
+
+
+def advanced(*parameters: Parameter) -> list[Parameter]:
+    for parameter in parameters:
+        parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return list(parameters)
+
+
+def hidden(parameter: Parameter) -> Parameter:
+    parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Hidden)
+    return parameter
+
+
+def setting(name: str, label: str, help: str, of: type[Checked] = Settings, **changes: Any) -> Parameter:
+    """The parameter for a field of some settings. `default` and `options` may be changed."""
+    [field] = (field for field in fields(of) if field.name == name.lower())
+    rules = {"default": field.default, **field.metadata, **changes}
+    if "options" in rules:
+        parameter = QgsProcessingParameterEnum(name, label, list(rules["options"]), False, rules["default"], False, True)
+    elif "range" in rules:
+        kind = Number.Integer if field.type is int else Number.Double
+        parameter = QgsProcessingParameterNumber(name, label, kind, rules["default"], False, *rules["range"])
+        parameter.setMetadata({"widget_wrapper": {"decimals": 2}})
+    else:
+        return text(name, label, help)
+    return explained(parameter, help)
+
+
+def text(name: str, label: str, help: str) -> Parameter:
+    return explained(QgsProcessingParameterString(name, label, optional=True), help)
+
+
+def metres(name: str, label: str, help: str) -> Parameter:
+    parameter = QgsProcessingParameterNumber(name, f"{label} (m)", Number.Double, optional=True, minValue=0)
+    return explained(parameter, help)
+
+
+def raster(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    return explained(QgsProcessingParameterRasterLayer(name, label, optional=optional), help)
+
+
+def rasters(name: str, label: str, help: str) -> Parameter:
+    return explained(QgsProcessingParameterMultipleLayers(name, label, Source.Raster, optional=True), help)
+
+
+def band(name: str, label: str, of: str) -> Parameter:
+    parameter = QgsProcessingParameterBand(name, label, parentLayerParameterName=of, optional=True)
+    return explained(parameter, "Needed only if the raster has several bands.")
+
+
+def vector(name: str, label: str, help: str, kind: Any = Source.VectorAnyGeometry, optional: bool = False) -> Parameter:
+    return explained(QgsProcessingParameterFeatureSource(name, label, [kind], optional=optional), help)
+
+
+def field(name: str, label: str, help: str, of: str, optional: bool = True) -> Parameter:
+    return explained(QgsProcessingParameterField(name, label, parentLayerParameterName=of, optional=optional), help)
+
+
+def raster_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    return explained(QgsProcessingParameterRasterDestination(name, label, optional=optional), help)
+
+
+def file_output(name: str, label: str, help: str, extension: str) -> Parameter:
+    kinds = f"{extension.upper()} files (*.{extension})"
+    return explained(QgsProcessingParameterFileDestination(name, label, kinds, optional=True), help)
+
+
+def points_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    sink = QgsProcessingParameterFeatureSink(name, label, Source.VectorPoint, None, optional, not optional)
+    return explained(sink, help)

@@ -1,0 +1,125 @@
+"""A run's parameters as the core's plain data."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingParameters,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsVariantUtils,
+)
+
+from ..core.errors import HeadscarpError
+from ..core.progress import Progress
+from ..core.raster.band import Raster
+from .fields import Parameter
+from .layers import VectorSource, as_raster
+
+Record = TypeVar("Record")
+
+NAME_LISTS = ("FACTOR_NAMES", "EXCLUDE")
+
+
+class Inputs:
+    """Made on the main thread, and safe to use on another. Parameters that were left empty are absent."""
+
+    def __init__(self, algorithm: QgsProcessingAlgorithm, values: dict[str, Any], context: QgsProcessingContext) -> None:
+        self._algorithm, self._given, self._context = algorithm, values, context
+        self.files: list[str] = []
+        parameters = [parameter for parameter in algorithm.parameterDefinitions() if not parameter.isDestination()]
+        read = {parameter.name(): self._read(parameter) for parameter in parameters}
+        self._values = {name: value for name, value in read.items() if value not in (None, "", [])}
+
+    def get(self, name: str) -> Any:
+        return self._values.get(name)
+
+    def build(self, kind: type[Record], progress: Progress) -> Record:
+        """A dataclass of the core, from the parameters that are named after its fields."""
+        names = [field.name for field in fields(kind) if field.name.upper() in self._values]  # type: ignore[arg-type]
+        return kind(**{name: self.loaded(name.upper(), progress) for name in names})
+
+    def loaded(self, name: str, progress: Progress) -> Any:
+        value = self.get(name)
+        if not isinstance(value, VectorSource):
+            return value
+        chosen = [text for key, text in self._values.items() if key.endswith("FIELD")]
+        return value.features(chosen, progress.still())
+
+    def described(self) -> dict[str, str]:
+        """For the report. It goes to others, so layers show no folder, server or password."""
+        return {name: _describe(value) for name, value in self._values.items()}
+
+    def _read(self, parameter: Parameter) -> Any:
+        name, kind, algorithm = parameter.name(), parameter.type(), self._algorithm
+        value = self._given.get(name)
+        if QgsVariantUtils.isNull(value) or value == "":
+            return parameter.defaultValue()
+        arguments = self._given, name, self._context
+        if kind == "raster":
+            return self._raster(algorithm.parameterAsRasterLayer(*arguments), name, value)
+        if kind == "multilayer":
+            # One by one, because QGIS drops from a list, in silence, each layer that it cannot open.
+            lists = [(QgsProcessingParameters.parameterAsLayerList(parameter, item, self._context), item) for item in _items(value)]
+            return [self._raster(layer, name, item) for layers, item in lists for layer in layers or [None]]
+        if kind == "source":
+            return self._vector(name, value)
+        if kind in ("number", "band"):
+            whole = kind == "band" or parameter.dataType() == Qgis.ProcessingNumberParameterType.Integer
+            number = (algorithm.parameterAsInt if whole else algorithm.parameterAsDouble)(*arguments)
+            return None if kind == "band" and number < 1 else number
+        if kind == "enum":
+            return algorithm.parameterAsEnumString(*arguments)
+        text = ", ".join(map(str, value)) if isinstance(value, list) else algorithm.parameterAsString(*arguments)
+        if kind == "file":
+            self.files.append(text)
+        return [word.strip() for word in re.split("[,;\n]", text) if word.strip()] if name in NAME_LISTS else text
+
+    def _raster(self, layer: Any, name: str, given: object) -> Raster:
+        if layer is None or not layer.isValid() or layer.type() != Qgis.LayerType.Raster:
+            raise _unopened(name, given, "raster")
+        self._remember(layer)
+        return as_raster(layer)
+
+    def _vector(self, name: str, given: Any) -> VectorSource:
+        source = self._algorithm.parameterAsSource(self._given, name, self._context)
+        if source is None:
+            raise _unopened(name, given, "vector")
+        part = ""
+        if isinstance(given, QgsProcessingFeatureSourceDefinition):
+            part = ", ".join(filter(None, ["selected features" * given.selectedFeaturesOnly, given.filterExpression]))
+            given = given.source.valueAsString(self._context.expressionContext())[0]
+        layer = QgsProcessingUtils.mapLayerFromString(given, self._context) if isinstance(given, str) else given
+        if hasattr(layer, "subsetString"):
+            self._remember(layer)
+            part = ", ".join(filter(None, [part, layer.subsetString()]))
+        return VectorSource(source, part)
+
+    def _remember(self, layer: Any) -> None:
+        if path := QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path"):
+            self.files.append(path)
+
+
+def _items(value: Any) -> Iterable[Any]:
+    return [item for part in value for item in _items(part)] if isinstance(value, list | tuple) else [value]
+
+
+def _unopened(name: str, given: Any, kind: str) -> HeadscarpError:
+    title = given.name() if hasattr(given, "isValid") else given
+    return HeadscarpError(f"{name}: '{title}' cannot be opened as a {kind} layer. Check that it exists and is whole.")
+
+
+def _describe(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_describe, value))
+    if isinstance(value, Raster):
+        file = Path(value.uri)
+        return value.title if not file.is_file() else file.name if file.stem == value.title else f"{value.title} ({file.name})"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)

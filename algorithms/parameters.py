@@ -1,0 +1,136 @@
+"""The parameters that several algorithms share, each worded once."""
+
+from ..core.settings import CUTS
+from .fields import Parameter, Source, advanced, band, field, file_output, metres, raster, raster_output, rasters, setting, text, vector
+
+CUTS_HELP = (
+    "natural_breaks: the most uniform classes. geometric: widths that grow by one ratio. "
+    "quantile: equal areas. equal: equal widths."
+)
+
+
+def factors() -> list[Parameter]:
+    return [
+        rasters(
+            "FACTORS",
+            "Factors (slope, elevation, rainfall…)",
+            "Rasters of quantities, on any grid. Every band is a factor. Rasters made by Headscarp know their kind.",
+        ),
+        rasters("CATEGORICAL", "Factors of classes (geology, land cover…)", "Rasters of class codes."),
+        rasters("CIRCULAR", "Factors of direction (aspect)", "Rasters of degrees from north; −1 or nodata is flat."),
+    ]
+
+
+def inventory() -> list[Parameter]:
+    return [
+        vector("INVENTORY", "Landslides", "Points, lines or polygons, in any CRS."),
+        field(
+            "LABEL_FIELD",
+            "Field that marks landslide (1) or stable (0)",
+            "1/0, true/false or yes/no. Leave it empty if every feature is a landslide. Stable points are used as "
+            "given; stable polygons are where non-landslide cells are drawn.",
+            of="INVENTORY",
+        ),
+        vector(
+            "SURVEYED_AREA",
+            "Area surveyed for landslides",
+            "All samples, counts and tests come from inside. The map still covers the whole grid.",
+            Source.VectorPolygon,
+            optional=True,
+        ),
+    ]
+
+
+def landslide_id() -> Parameter:
+    help = "Features that share a value, such as a scarp and its body, are one landslide."
+    return field("ID_FIELD", "Field that identifies a landslide", help, of="INVENTORY")
+
+
+def dem(help: str) -> list[Parameter]:
+    return [raster("DEM", "Elevation model (DEM)", help, optional=True), *advanced(band("DEM_BAND", "DEM band", "DEM"))]
+
+
+def seed() -> Parameter:
+    return setting("SEED", "Random seed", "The same seed gives the same result, and the same tests for every method.")
+
+
+def validation() -> list[Parameter]:
+    return [
+        setting(
+            "VALIDATION",
+            "Validation",
+            "spatial: predict each region from the others; the honest test. random: hold out a random share, as "
+            "most papers do; it flatters. none: no test.",
+        ),
+        *advanced(
+            setting("FOLDS", "Regions, for spatial validation", "Landslides are clustered into this many regions."),
+            setting("TEST_SHARE", "Test share, for random validation (%)", "The map is made from the rest."),
+            seed(),
+        ),
+    ]
+
+
+def grid() -> list[Parameter]:
+    return advanced(
+        raster("GRID", "Raster that gives the grid", "By default the DEM, or else the finest factor.", optional=True),
+        metres("CELL_SIZE", "Cell size", "By default that of the grid."),
+        vector("MASK", "Limit the map to", "Polygons. Cells outside get no value.", Source.VectorPolygon, optional=True),
+        text("FACTOR_NAMES", "Factor names", "One for each factor, in the order of the three lists, with commas between."),
+        text("EXCLUDE", "Factors to leave out", "Their names, with commas between."),
+    )
+
+
+def sampling(default: str) -> list[Parameter]:
+    return advanced(
+        landslide_id(),
+        setting(
+            "SAMPLING",
+            "Cells taken from each landslide",
+            "centre, highest (needs the DEM) or all. Tests always take one cell per landslide.",
+            default=default,
+            options=("centre", "highest", "all"),
+        ),
+        setting(
+            "NON_LANDSLIDE_RATIO",
+            "Non-landslide cells per landslide sample",
+            "For training. 0 draws a few thousand, which steadies the result; most papers use 1.",
+        ),
+        setting("BUFFER", "Their least distance from a landslide (m)", "For training only. They never touch one."),
+    )
+
+
+def factor_classes() -> list[Parameter]:
+    return advanced(
+        setting("FACTOR_CLASSIFICATION", "How factors are cut into classes", CUTS_HELP),
+        setting("FACTOR_CLASSES", "Classes per factor", "For continuous factors."),
+        setting("FACTOR_BREAKS", "Your own factor breaks", "For example: slope: 10, 20, 30; dem: 300, 450"),
+    )
+
+
+def map_classes(with_test: bool) -> list[Parameter]:
+    by_share = " landslide_share: classes that hold set shares of the held-out landslides." * with_test
+    shares = " For landslide_share: each class's percentage, as 2, 5, 13, 25, 55." * with_test
+    return [
+        setting(
+            "CLASSIFICATION",
+            "How the map is cut into classes",
+            f"{CUTS_HELP} manual: your own breaks.{by_share}",
+            options=(*CUTS, "manual", *["landslide_share"] * with_test),
+        ),
+        setting("CLASS_COUNT", "Susceptibility classes", "From very low to very high."),
+        setting("BREAKS", "Your own class breaks", f"For manual: rising scores, as 0.2, 0.4, 0.6, 0.8.{shares}"),
+    ]
+
+
+def assessment_outputs() -> list[Parameter]:
+    return [
+        file_output("REPORT", "Report", "One HTML page with the map, its tests and its settings.", "html"),
+        file_output("METRICS", "Metrics", "The report's figures, for scripts.", "json"),
+    ]
+
+
+def map_outputs() -> list[Parameter]:
+    return [
+        raster_output("OUTPUT", "Susceptibility", "A score per cell; higher is more susceptible."),
+        raster_output("CLASSES", "Susceptibility classes", "From 1, very low, upwards.", optional=True),
+    ]

@@ -1,0 +1,37 @@
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..core.version import VERSION
+from .applymodel import ApplyModel
+from .base import ICON
+from .bivariate import FrequencyRatio, StatisticalIndex, WeightsOfEvidence
+from .classify import Classify
+from .exampledata import ExampleData
+from .samples import Samples
+from .validate import Validate
+
+ALGORITHMS = (ExampleData, Samples, StatisticalIndex, FrequencyRatio, WeightsOfEvidence, Validate, Classify, ApplyModel)
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "headscarp"
+
+    def name(self) -> str:
+        return "Headscarp"
+
+    def versionInfo(self) -> str:
+        return VERSION
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON)
+
+    def svgIconPath(self) -> str:
+        return ICON
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return ["tif", "tiff"]
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in ALGORITHMS:
+            self.addAlgorithm(algorithm())

@@ -1,0 +1,78 @@
+"""How output rasters look: in a .qml beside the file, and on the layer that QGIS opens after a run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsColorRampShader,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsMapLayer,
+    QgsPalettedRasterRenderer,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsRasterRenderer,
+    QgsRasterShader,
+    QgsSingleBandPseudoColorRenderer,
+)
+from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtXml import QDomDocument
+
+from ..core.palette import SUSCEPTIBILITY, class_colours
+
+Style = QgsRasterRenderer
+
+
+def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY) -> Style:
+    high = high if high > low else low + 1
+    stops = [QgsGradientStop(i / (len(colours) - 1), QColor(colour)) for i, colour in enumerate(colours)]
+    gradient = QgsGradientColorRamp(stops[0].color, stops[-1].color, False, stops[1:-1])
+    function = QgsColorRampShader(low, high, gradient)
+    values = [low + (high - low) * stop.offset for stop in stops]
+    function.setColorRampItemList(
+        [QgsColorRampShader.ColorRampItem(value, stop.color, f"{value:.4g}") for value, stop in zip(values, stops, strict=True)]
+    )
+    shader = QgsRasterShader(low, high)
+    shader.setRasterShaderFunction(function)
+    renderer = QgsSingleBandPseudoColorRenderer(None, 1, shader)
+    renderer.setClassificationMin(low)
+    renderer.setClassificationMax(high)
+    return renderer
+
+
+def classes(names: Sequence[str], colours: Sequence[str] = ()) -> Style:
+    """For the codes 1, 2, 3 and so on."""
+    pairs = enumerate(zip(names, colours or class_colours(len(names)), strict=True), 1)
+    entries = [QgsPalettedRasterRenderer.Class(code, QColor(colour), name) for code, (name, colour) in pairs]
+    return QgsPalettedRasterRenderer(None, 1, entries)
+
+
+def save_style(style: Style, raster: Path) -> None:
+    document = QDomDocument("qgis")
+    root, pipe = document.createElement("qgis"), document.createElement("pipe")
+    root.setAttribute("version", Qgis.version())
+    root.setAttribute("styleCategories", "Symbology")
+    document.appendChild(root).appendChild(pipe)
+    style.writeXml(document, pipe)
+    raster.with_suffix(".qml").write_text(document.toString(), "utf-8")
+
+
+def apply_on_loading(raster: str, context: QgsProcessingContext) -> None:
+    """Processing ignores the .qml when it opens an output."""
+    if context.willLoadLayerOnCompletion(raster):
+        context.layerToLoadOnCompletionDetails(raster).setPostProcessor(_StyleLoader())
+
+
+class _StyleLoader(QgsProcessingLayerPostProcessorInterface):
+    waiting: set["_StyleLoader"] = set()  # noqa: RUF012 (QGIS keeps no Python object alive)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.waiting.add(self)
+
+    def postProcessLayer(self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> None:
+        layer.loadNamedStyle(str(Path(layer.source()).resolve().with_suffix(".qml")))
+        layer.triggerRepaint()
+        self.waiting.discard(self)

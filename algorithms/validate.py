@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsProcessingOutputNumber
+
+from ..core.progress import Progress
+from . import parameters as shared
+from .base import Algorithm, Group
+from .fields import Parameter, advanced, band, raster
+
+if TYPE_CHECKING:
+    from .inputs import Inputs
+    from .outputs import Outputs
+
+
+class Validate(Algorithm):
+    """Tests any susceptibility raster against landslides.
+
+    Use landslides that had no part in making the map, such as those of a later storm. A map made by
+    Headscarp remembers its training landslides: they are reported as fit to training data, never as a test.
+
+    A DEM adds a hillshade, and shows whether the map beats slope alone.
+    """
+
+    title = "Validate a map"
+    toolbox_group = Group.CHECK
+
+    def initAlgorithm(self, configuration: object = None) -> None:
+        super().initAlgorithm(configuration)
+        self.addOutput(QgsProcessingOutputNumber("AUC", "Test AUC"))
+
+    def parameters(self) -> list[Parameter]:
+        return [
+            raster("INPUT", "Susceptibility map", "Any raster in which higher is more susceptible."),
+            *shared.inventory(),
+            *shared.dem("It gives the report's hillshade and the slope checks."),
+            *advanced(band("BAND", "Band of the map", "INPUT"), shared.landslide_id(), shared.seed()),
+            *shared.assessment_outputs(),
+        ]
+
+    def run(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from ..core.raster.layers import Layers
+        from ..core.sampling.inventory import Inventories
+        from ..core.workflow.validating import validate_map
+        from .assessment import write_assessment
+
+        testing, reporting = progress.split(2, "REPORT" in outputs)
+        inventories, layers = inputs.build(Inventories, progress), inputs.build(Layers, progress)
+        result = validate_map(inputs.get("INPUT"), inventories, layers, inputs.get("SEED"), inputs.get("BAND"), testing)
+        write_assessment(result, inputs, outputs, reporting)

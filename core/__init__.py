@@ -1,0 +1,1 @@
+"""Landslide susceptibility without QGIS. Importing this package loads nothing heavy."""

@@ -1,0 +1,53 @@
+"""Array types, and the few array idioms that NumPy lacks."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]
+
+
+def expand(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """Every integer of every range, after the number of the range that it belongs to."""
+    lengths = np.maximum(stops - starts, 0)
+    which = np.repeat(np.arange(len(starts)), lengths)
+    return which, np.arange(len(which)) + (starts - np.cumsum(lengths) + lengths)[which]
+
+
+def least_of_each(group: Ints, cost: Floats) -> Ints:
+    """The position of each group's least cost, by rising group; the first among equals."""
+    order = np.lexsort((cost, group))
+    return order[np.diff(group[order], prepend=-1) > 0]
+
+
+def count_below(values: Floats, edges: Floats) -> Ints:
+    """How many of the rising edges lie below each value."""
+    if len(edges) > 100:
+        return np.searchsorted(edges, values)
+    # Summed comparisons are about ten times as fast as a binary search for a few edges.
+    count = np.zeros(values.shape, np.uint8)
+    for edge in edges:
+        count += (values > edge).view(np.uint8)
+    return count
+
+
+def scramble(numbers: Ints, salt: int) -> NDArray[np.uint64]:
+    """A distinct, uniformly spread key for each number (the SplitMix64 generator)."""
+    keys = numbers.astype(np.uint64)
+    keys *= np.uint64(0x9E3779B97F4A7C15)
+    keys += np.random.SeedSequence(salt).generate_state(1, np.uint64)[0]
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        keys ^= keys >> np.uint64(shift)
+        keys *= np.uint64(factor)
+    return keys
+
+
+def finite_numbers(numbers: object, rising: bool = False) -> Floats:
+    """A list from a file as an array, if it is nothing but numbers of a sane size."""
+    if not isinstance(numbers, list) or not all(type(n) in (int, float) and abs(n) <= 1e30 for n in numbers):
+        raise ValueError("a list of finite numbers is expected")
+    array = np.array(numbers, float)
+    if rising and (np.diff(array) < 0).any():
+        raise ValueError("rising numbers are expected")
+    return array

@@ -1,0 +1,1 @@
+"""Cutting values into classes: of a factor, or of susceptibility."""

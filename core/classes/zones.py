@@ -1,0 +1,105 @@
+"""Susceptibility classes, from very low to very high."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats, Ints, count_below
+from ..errors import HeadscarpError
+from ..palette import class_colours
+from ..progress import Progress
+from ..raster.factor import Factor, Kind
+from ..raster.grid import Window
+from ..raster.picking import Preview
+from ..raster.stack import Block, Stack
+from ..raster.writer import write_raster
+from ..settings import LANDSLIDE_SHARES, Settings
+from .breaks import find_breaks
+from .histogram import Histogram
+from .typed import parse_breaks, parse_numbers
+
+NEEDS_TEST = "landslide_share needs held-out landslides. Choose another CLASSIFICATION, or a VALIDATION."
+NAMES = {
+    2: ("Low", "High"),
+    3: ("Low", "Moderate", "High"),
+    4: ("Low", "Moderate", "High", "Very high"),
+    5: ("Very low", "Low", "Moderate", "High", "Very high"),
+}
+
+
+class Zoning:
+    """The rule that cuts a map into classes. Made early, so that a typing error costs no run."""
+
+    def __init__(self, settings: Settings, has_test: bool) -> None:
+        self.classification, self.count = settings.classification, settings.class_count
+        typed = settings.breaks.strip()
+        if self.classification == "manual":
+            self._typed = parse_breaks(typed, "BREAKS")
+        elif self.classification == "landslide_share":
+            if not has_test:
+                raise HeadscarpError(NEEDS_TEST)
+            self._typed = _cumulative_shares(typed, self.count)
+        elif typed:
+            raise HeadscarpError(
+                f"BREAKS is set, but CLASSIFICATION is {self.classification}. Choose manual, or clear BREAKS."
+            )
+
+    def breaks(self, histogram: Histogram, held_out_scores: Floats | None = None) -> Floats:
+        if self.classification == "manual":
+            return self._typed
+        if self.classification == "landslide_share":
+            if held_out_scores is None:
+                raise HeadscarpError(NEEDS_TEST)
+            return np.quantile(held_out_scores, self._typed, method="inverted_cdf").astype(np.float32)
+        found = find_breaks(histogram, self.classification, self.count)
+        if not len(found):
+            return np.repeat(histogram.values[-1:], self.count - 1)
+        # With fewer values than classes, middle classes stay empty, so that the top is still very high.
+        return found[np.linspace(0, len(found) - 1, self.count - 1).round().astype(int)]
+
+
+def class_names(count: int) -> list[str]:
+    numbered = ["Class 1 (lowest)", *(f"Class {number}" for number in range(2, count)), f"Class {count} (highest)"]
+    return list(NAMES.get(count, numbered))
+
+
+def write_classes(
+    scores: Stack, breaks: Sequence[float], path: Path | None, progress: Progress, preview: Preview | None = None
+) -> Ints:
+    """Count the cells of each class, and write the classes if there is a path."""
+    edges = np.array(breaks, np.float32)
+    names = class_names(len(edges) + 1)
+    cells = np.zeros(len(names) + 1, np.int64)
+
+    def classify(block: Block) -> tuple[Ints, Ints]:
+        if preview:
+            preview.offer(block.window, block.values, block.valid)
+        classes = (count_below(block.values[0], edges) + 1) * block.valid
+        return classes, np.bincount(classes.ravel(), minlength=len(cells))
+
+    def blocks() -> Iterator[tuple[Window, Ints]]:
+        for window, (classes, counts) in scores.map(classify, progress):
+            cells[:] += counts
+            yield window, classes
+
+    if path:
+        factor = Factor("Susceptibility class", Kind.CATEGORICAL, dict(enumerate(names, 1)))
+        write_raster(path, scores.grid, [factor], blocks(), scores.bands[0].provenance, class_colours(len(names)))
+    else:
+        deque(blocks(), maxlen=0)
+    return cells[1:]
+
+
+def _cumulative_shares(typed: str, count: int) -> Floats:
+    if not typed:
+        usual = np.cumsum([0, *LANDSLIDE_SHARES]) / 100
+        return np.interp(np.arange(1, count) / count, np.linspace(0, 1, len(usual)), usual)
+    shares = parse_numbers(typed, "BREAKS").astype(float)
+    if len(shares) < 2 or shares.min() <= 0 or abs(shares.sum() - 100) > 0.5:
+        raise HeadscarpError(
+            "With landslide_share, BREAKS holds each class's percentage of the landslides. They must be "
+            f"positive and add up to 100, as in {', '.join(map(str, LANDSLIDE_SHARES))}."
+        )
+    return np.cumsum(shares)[:-1] / shares.sum()

@@ -1,0 +1,50 @@
+"""Each susceptibility class's share of the area and of the landslides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, count_below
+from ..classes.histogram import Histogram
+from ..classes.zones import class_names
+from .confusion import ratio
+from .roc import share_below
+
+
+@dataclass(frozen=True)
+class ClassRow:
+    name: str
+    upper: float
+    cells: int
+    area_share: float
+    surveyed_area_share: float
+    landslide_share: float | None  # Of held-out landslides.
+    train_landslide_share: float | None
+    frequency_ratio: float | None  # Held-out landslide share over surveyed area share.
+
+
+def class_table(
+    breaks: Sequence[float], histogram: Histogram, cells: Ints, surveyed: Floats | None, held_out: Floats | None, trained: Floats | None
+) -> list[ClassRow]:
+    """The last three are scores on the map's scale. `surveyed` is a uniform sample, where only part was surveyed."""
+    uppers = [*breaks, max(breaks[-1], float(histogram.values[-1]))]
+    edges = np.array(breaks, np.float32)
+
+    def shares(scores: Floats | None) -> list[float | None]:
+        if scores is None:
+            return [None] * len(uppers)
+        return (np.bincount(count_below(scores, edges), minlength=len(uppers)) / len(scores)).tolist()
+
+    area = (cells / cells.sum()).tolist()
+    ground = area if surveyed is None else shares(surveyed)
+    found = shares(held_out)
+    ratios = map(ratio, found, ground)
+    columns = class_names(len(uppers)), uppers, cells.tolist(), area, ground, found, shares(trained), ratios
+    return [ClassRow(*row) for row in zip(*columns, strict=True)]
+
+
+def carry_over(scores: Floats, own_map: Floats, final_map: Floats) -> Floats:
+    """A fold model's scores on the final map's scale, by their percentile in one sample of the map."""
+    ordered = np.sort(final_map)
+    return ordered[np.minimum(share_below(scores, own_map) * len(ordered), len(ordered) - 1).astype(int)]

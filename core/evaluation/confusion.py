@@ -1,0 +1,42 @@
+"""Measures at one threshold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .roc import Scores
+
+
+class Confusion(NamedTuple):
+    tp: float
+    fp: float
+    tn: float
+    fn: float
+
+    @classmethod
+    def of(cls, folds: Sequence[Scores], thresholds: Sequence[float]) -> "Confusion":
+        """A score above its fold's threshold is a call of landslide."""
+        pairs = list(zip(folds, thresholds, strict=True))
+        tp = sum(int((fold.landslides > threshold).sum()) for fold, threshold in pairs)
+        fp = sum(int((fold.others > threshold).sum()) for fold, threshold in pairs)
+        return cls(tp, fp, sum(len(f.others) for f in folds) - fp, sum(len(f.landslides) for f in folds) - tp)
+
+    def balanced(self) -> "Confusion":
+        """With the two classes weighed equally, so that the number of cells drawn changes nothing."""
+        tp, fp, tn, fn = self
+        landslides, others = tp + fn or 1, tn + fp or 1
+        return Confusion(tp / landslides, fp / others, tn / others, fn / landslides)
+
+    def measures(self) -> dict[str, float | None]:
+        tp, fp, tn, fn = self
+        return {
+            "ppv": ratio(tp, tp + fp),
+            "npv": ratio(tn, tn + fn),
+            "sensitivity": ratio(tp, tp + fn),
+            "specificity": ratio(tn, tn + fp),
+            "accuracy": ratio(tp + tn, sum(self)),
+            "kappa": ratio(2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)),
+        }
+
+
+def ratio(part: float | None, whole: float) -> float | None:
+    return float(part / whole) if whole and part is not None else None

@@ -1,0 +1,85 @@
+"""ROC curves, the area under them, and its sampling error. Ties count as half."""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+
+Z95 = NormalDist().inv_cdf(0.975)
+CURVE_STEPS = np.linspace(0, 1, 401)
+
+
+class Scores(NamedTuple):
+    """The scores that one model gives to landslides, and to the cells they are compared with."""
+
+    landslides: Floats
+    others: Floats
+
+    @property
+    def complete(self) -> bool:
+        return bool(len(self.landslides) and len(self.others))
+
+    def auc(self) -> float:
+        return float(share_below(self.landslides, self.others).mean())
+
+    def placements(self) -> "Scores":
+        """For each sample, the share of the other side that it is rightly ranked against (DeLong 1988)."""
+        return Scores(share_below(self.landslides, self.others), 1 - share_below(self.others, self.landslides))
+
+    def rates(self) -> tuple[Floats, Floats, Floats]:
+        """Falling thresholds, and the shares of others and of landslides that score above each."""
+        thresholds = np.append(np.union1d(*self)[::-1], -np.inf)
+        landslides, others = (1 - np.searchsorted(np.sort(side), thresholds, "right") / len(side) for side in self)
+        return thresholds, others, landslides
+
+    def curve(self) -> Floats:
+        """The share of landslides found at each of `CURVE_STEPS`, a share of the others."""
+        return np.interp(CURVE_STEPS, *self.rates()[1:])
+
+    def best_threshold(self) -> float:
+        """The score above which sensitivity + specificity is greatest."""
+        thresholds, others, landslides = self.rates()
+        return float(thresholds[np.argmax((landslides - others)[:-1])])
+
+
+def share_below(scores: Floats, reference: Floats) -> Floats:
+    ordered = np.sort(reference)
+    return (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / (2 * len(ordered))
+
+
+def mean_auc(folds: Sequence[Scores]) -> float | None:
+    """Scores of different fold models are never pooled, as their scales differ."""
+    aucs = [fold.auc() for fold in folds if fold.complete]
+    return float(np.mean(aucs)) if aucs else None
+
+
+def mean_curve(folds: Sequence[Scores]) -> Floats | None:
+    curves = [fold.curve() for fold in folds if fold.complete]
+    return np.mean(curves, axis=0) if curves else None
+
+
+def auc_interval(folds: Sequence[Scores]) -> tuple[float, float]:
+    """The 95 % sampling interval of the mean fold AUC. It is built on the logit, so it stays within 0 to 1."""
+    auc = float(np.mean([fold.auc() for fold in folds]))
+    error = _standard_error([fold.placements() for fold in folds])
+    inner = np.clip(auc, min(error, 0.5), max(1 - error, 0.5))
+    ends = np.log(inner / (1 - inner)) + np.array([-1, 1]) * Z95 * error / (inner * (1 - inner))
+    low, high = (1 / (1 + np.exp(-ends))).tolist()
+    return min(low, auc), max(high, auc)
+
+
+def gain_interval(folds: Sequence[Scores], rivals: Sequence[Scores]) -> tuple[float, float]:
+    """The 95 % interval of one mean fold AUC minus another, on the same samples."""
+    pairs = [(ours.placements(), theirs.placements()) for ours, theirs in zip(folds, rivals, strict=True)]
+    gains = [Scores(a.landslides - b.landslides, a.others - b.others) for a, b in pairs]
+    gain, error = float(np.mean([fold.landslides.mean() for fold in gains])), _standard_error(gains)
+    return gain - Z95 * error, gain + Z95 * error
+
+
+def _standard_error(placements: Sequence[Scores]) -> float:
+    # One sample's worth of the spread of pure chance, 1/12, keeps a fold with few landslides from looking exact.
+    variance = sum((side.var() * len(side) + 1 / 12) / len(side) ** 2 for fold in placements for side in fold)
+    return float(np.sqrt(variance)) / len(placements)

@@ -1,0 +1,1 @@
+"""A simulated study area, with landslides drawn from a known susceptibility."""

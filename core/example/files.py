@@ -1,0 +1,86 @@
+"""The simulated area as the files that a user would bring."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal, ogr, osr
+
+from ..arrays import Floats
+from ..progress import Progress
+from ..raster import crs
+from ..raster.band import Raster, open_band
+from ..raster.factor import Factor, Kind
+from ..raster.grid import Grid
+from ..raster.stack import Stack
+from ..raster.writer import write_raster
+from ..settings import ExampleSettings
+from ..staging import Staging
+from .landscape import CELL_SIZE, simulate
+
+SIMULATED_SIDE = 800  # A larger size gives the same ground in finer cells.
+ABOUT = """Everything in this folder is simulated by Headscarp. It is no real place.
+The landslides were drawn from true_susceptibility.tif, so that is the best map that any method could make.
+"""
+
+
+def write_example(folder: Path, settings: ExampleSettings, progress: Progress) -> None:
+    simulating, writing = progress.split(1, 1 + (settings.size / SIMULATED_SIDE) ** 2)
+    side = min(settings.size, SIMULATED_SIDE)
+    landscape = simulate(side, settings.seed, simulating)
+    utm = osr.SpatialReference()
+    utm.ImportFromEPSG(32725)  # In the open Atlantic, so that nobody takes it for a real place.
+    grid = Grid(crs.as_text(utm), (600_000, CELL_SIZE, 0, 7_000_000, 0, -CELL_SIZE), side, side)
+    with Staging() as staging:
+        staging.path(folder / "README.txt").write_text(ABOUT, "utf-8")
+        steps = writing.split(*[1] * len(landscape.rasters))
+        for (factor, values), step in zip(landscape.rasters, steps, strict=True):
+            path = staging.path(folder / f"{factor.name}.tif")
+            write_raster(path, grid, [factor], [(grid.whole, values)])
+            if factor.kind is Kind.CATEGORICAL:
+                _write_outlines(staging.path(folder / f"{factor.name}.gpkg"), path, factor, grid)
+            if settings.size > side:
+                _refine(path, grid.with_cell_size(grid.cell_metres[0] * side / settings.size), step)
+        for name, lines in landscape.lines.items():
+            _write_shapes(staging.path(folder / f"{name}.gpkg"), grid, ogr.wkbLineString, lines)
+        _write_shapes(staging.path(folder / "landslides.gpkg"), grid, ogr.wkbPolygon, landscape.landslides)
+        gauges = list(landscape.gauges[:, None])
+        _write_shapes(staging.path(folder / "rain_gauges.gpkg"), grid, ogr.wkbPoint, gauges, landscape.rainfall)
+        progress.check()
+
+
+def _refine(path: Path, grid: Grid, progress: Progress) -> None:
+    stack = Stack([open_band(Raster(str(path)))], grid)
+    write_raster(path, grid, stack.factors, stack.map(lambda block: block.values, progress))
+
+
+@contextmanager
+def _new_layer(path: Path, grid: Grid, kind: int, fields: Mapping[str, int]) -> Iterator[ogr.Layer]:
+    with ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as dataset:
+        layer = dataset.CreateLayer(path.stem, crs.reference(grid.crs), kind)
+        layer.CreateFields([ogr.FieldDefn(*field) for field in fields.items()])
+        dataset.StartTransaction()
+        yield layer
+        dataset.CommitTransaction()
+
+
+def _write_shapes(path: Path, grid: Grid, kind: int, shapes: Sequence[Floats], rainfall: Floats | None = None) -> None:
+    pattern = {ogr.wkbPoint: "POINT ({})", ogr.wkbLineString: "LINESTRING ({})", ogr.wkbPolygon: "POLYGON (({}))"}[kind]
+    with _new_layer(path, grid, kind, {} if rainfall is None else {"rainfall": ogr.OFTReal}) as layer:
+        for number, positions in enumerate(shapes):
+            feature = ogr.Feature(layer.GetLayerDefn())
+            points = ", ".join(f"{x} {y}" for x, y in np.round(grid.to_map(positions), 2))
+            feature.SetGeometry(ogr.CreateGeometryFromWkt(pattern.format(points)))
+            if rainfall is not None:
+                feature["rainfall"] = float(rainfall[number])
+            layer.CreateFeature(feature)
+
+
+def _write_outlines(path: Path, raster: Path, factor: Factor, grid: Grid) -> None:
+    fields = {"code": ogr.OFTInteger, "name": ogr.OFTString}
+    with gdal.Open(str(raster)) as classes, _new_layer(path, grid, ogr.wkbPolygon, fields) as layer:
+        gdal.Polygonize(classes.GetRasterBand(1), None, layer, 0)
+        for feature in list(layer):
+            feature["name"] = factor.labels[feature["code"]]
+            layer.SetFeature(feature)

@@ -1,0 +1,82 @@
+"""Simulated valleys and ridges.
+
+Rivers flatten as their catchment grows (Flint's law). So a cell's height is the least climb from the main
+river, where climbing is cheap along large catchments. Those paths give new catchments, and a few rounds
+of this grow a branching network.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse import coo_array, csgraph
+
+from ..arrays import Floats, Ints
+from ..factors.flow import accumulate
+from ..progress import Progress
+
+HILLSLOPE_CATCHMENT = 20_000  # Square metres; with less, ground stands at its steepest.
+CONCAVITY = 0.65
+VALLEY_FILL = 35  # Metres of sediment, which give the main river its flood plain.
+
+
+@dataclass(frozen=True)
+class Relief:
+    elevation: Floats
+    floor: Floats  # The main river's elevation in each column.
+    receiver: Ints  # The cell that each cell drains to.
+    catchment: Floats  # Square metres.
+    river: Floats  # The main river's row in each column.
+
+
+def smooth_noise(size: int, wavelength: float, random: np.random.Generator) -> Floats:
+    """A random field of unit spread. The wavelength is in cells."""
+    spectrum = ndimage.fourier_gaussian(np.fft.rfft2(random.normal(size=(size, size))), wavelength / 4, n=size)
+    field = np.fft.irfft2(spectrum, (size, size))
+    return (field - field.mean()) / field.std()
+
+
+def erode(steepness: Floats, cell_size: float, random: np.random.Generator, progress: Progress) -> Relief:
+    size = len(steepness)
+    course = 0.5 + 0.1 * smooth_noise(size, size / 2, random)[0] + 0.008 * smooth_noise(size, size / 14, random)[0]
+    rounds = [size // 8] * 3 + [size // 4] * 4 + [size // 2] * 3 + [size] * 3
+    catchment, roughness = np.ones((1, 1)), np.ones((0, 0))
+    for side in progress.each(rounds):
+        step = cell_size * size / side
+        if side != len(catchment):
+            catchment = np.exp(_resized(np.log(catchment), side))
+            noise = 0.25 * smooth_noise(side, 3, random) + 0.15 * smooth_noise(side, 12, random)
+            roughness = np.exp(noise * (size / side) ** 0.7)  # Rough early rounds make the large valleys wind.
+        river = np.clip(np.interp(np.linspace(0, size - 1, side), np.arange(size), course), 0.1, 0.9) * side
+        in_river = np.abs(np.arange(side)[:, None] - river) <= np.maximum(np.abs(np.gradient(river)), 0.8)
+        gradient = _resized(steepness, side) * roughness * (1 + catchment / HILLSLOPE_CATCHMENT) ** -CONCAVITY
+        climb, receiver, _ = csgraph.dijkstra(
+            _climbs(gradient * step), indices=np.flatnonzero(in_river), return_predecessors=True, min_only=True
+        )
+        catchment = accumulate(receiver).reshape(side, side) * step**2
+        catchment[in_river] = (side * step) ** 2
+    climb = ndimage.gaussian_filter(climb.reshape(size, size), 1.0)
+    floor = 400 + 0.006 * cell_size * np.arange(size)
+    return Relief(floor + climb - 0.97 * VALLEY_FILL * np.tanh(climb / VALLEY_FILL), floor, receiver, catchment, river)
+
+
+def _resized(field: Floats, side: int) -> Floats:
+    return ndimage.zoom(field, side / len(field), order=1, mode="nearest", grid_mode=True)
+
+
+def _climbs(rise: Floats) -> coo_array:
+    """The height gained on stepping into each cell from each of its neighbours."""
+    side = len(rise)
+    cells = np.arange(side * side, dtype=np.int32).reshape(side, side)
+    starts, ends, gains = [], [], []
+    for first, second, length in (
+        (cells[:, :-1], cells[:, 1:], 1),
+        (cells[:-1], cells[1:], 1),
+        (cells[:-1, :-1], cells[1:, 1:], 2**0.5),
+        (cells[:-1, 1:], cells[1:, :-1], 2**0.5),
+    ):
+        for start, end in ((first.ravel(), second.ravel()), (second.ravel(), first.ravel())):
+            starts.append(start)
+            ends.append(end)
+            gains.append(rise.ravel()[end] * length)
+    return coo_array((np.concatenate(gains), (np.concatenate(starts), np.concatenate(ends))))

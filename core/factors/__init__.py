@@ -1,0 +1,1 @@
+"""From a DEM and geometries to factor arrays."""

@@ -1,0 +1,1 @@
+"""The methods, on plain arrays. They know no file and no map."""

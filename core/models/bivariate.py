@@ -1,0 +1,146 @@
+"""Methods that weigh each class of each factor by itself, and add the weights up.
+
+A class has n cells, s of them landslide; the surveyed area has N and S. By chance it would hold E = n·S/N.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..arrays import Floats, finite_numbers
+from ..classes.schemes import Scheme
+from ..progress import Progress
+from ..raster.factor import Factor
+from ..sampling.training import ClassCounts, TrainingSet
+
+
+@dataclass(frozen=True)
+class ClassWeights(ABC):
+    schemes: Sequence[Scheme]
+    weights: Sequence[Floats]
+
+    weight_name: ClassVar[str]
+    explanation: ClassVar[str]
+    is_index: ClassVar[bool] = True
+    neutral: ClassVar[float] = 0  # The weight of a class that training never saw.
+
+    @staticmethod
+    @abstractmethod
+    def weigh(counts: ClassCounts) -> dict[str, Floats]:
+        """The "weight" of each class, then any further statistics. No class is empty."""
+
+    @classmethod
+    def statistics(cls, counts: ClassCounts) -> dict[str, Floats]:
+        seen = counts.cells > 0
+        columns = {}
+        for name, values in cls.weigh(ClassCounts(*(column[seen] for column in counts))).items():
+            columns[name] = np.full(len(seen), cls.neutral, float)
+            columns[name][seen] = values
+        return columns
+
+    @classmethod
+    def table(cls, training: TrainingSet) -> list[list[dict[str, Any]]]:
+        """Per factor, one row for each class."""
+        tables = []
+        for scheme, counts in zip(training.schemes, training.class_counts(), strict=True):
+            columns = {"cells": counts.cells, "landslide_cells": counts.landslide_cells, **cls.statistics(counts)}
+            rows = zip(scheme.labels, *(column.tolist() for column in columns.values()), scheme.bounds, strict=True)
+            names = ("class", *columns)
+            tables.append(
+                [{"factor": scheme.factor.name, **dict(zip(names, row, strict=True)), **bounds} for *row, bounds in rows]
+            )
+        return tables
+
+    @classmethod
+    def fit(cls, training: TrainingSet, options: None, progress: Progress) -> "ClassWeights":
+        return cls(training.schemes, [cls.statistics(counts)["weight"] for counts in training.class_counts()])
+
+    def score(self, values: Floats) -> Floats:
+        total = np.zeros(values.shape[1], np.float32)
+        for scheme, weights, row in zip(self.schemes, self.weights, values, strict=True):
+            total += np.append(weights, self.neutral).astype(np.float32).take(scheme.index(row))
+        return total
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "breaks": [list(scheme.breaks) for scheme in self.schemes],
+            "weights": [weights.tolist() for weights in self.weights],
+        }
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any], factors: Sequence[Factor]) -> "ClassWeights":
+        breaks = (tuple(finite_numbers(numbers, rising=True).tolist()) for numbers in record["breaks"])
+        schemes = [Scheme(*pair) for pair in zip(factors, breaks, strict=True)]
+        weights = [finite_numbers(numbers) for numbers in record["weights"]]
+        if [len(numbers) for numbers in weights] != [scheme.size for scheme in schemes]:
+            raise ValueError("the weights do not match the classes")
+        return cls(schemes, weights)
+
+
+class FrequencyRatio(ClassWeights):
+    """s / E."""
+
+    weight_name = "Frequency ratio"
+    explanation = "A class's frequency ratio is its share of the landslide cells over its share of all cells."
+    neutral = 1
+
+    @staticmethod
+    def weigh(counts: ClassCounts) -> dict[str, Floats]:
+        return {"weight": counts.landslide_cells / _expected(counts)}
+
+
+class StatisticalIndex(ClassWeights):
+    """ln(s / E), or ln(0.5 / (E + 0.5)) for a class with no landslide."""
+
+    weight_name = "Statistical index"
+    explanation = (
+        "A class's statistical index is the natural logarithm of its landslide density over that of the whole "
+        "area (van Westen 1997)."
+    )
+
+    @staticmethod
+    def weigh(counts: ClassCounts) -> dict[str, Floats]:
+        found, expected = counts.landslide_cells, _expected(counts)
+        return {"weight": np.log(np.where(found > 0, found, _in_place_of_none(expected)) / expected)}
+
+
+class WeightsOfEvidence(ClassWeights):
+    """The contrast W⁺ − W⁻: the log odds ratio of a landslide inside the class against outside it."""
+
+    weight_name = "Contrast"
+    explanation = (
+        "A class's weight is its contrast, W⁺ − W⁻ (Bonham-Carter 1994). A studentised contrast beyond ±2 is "
+        "unlikely to be chance."
+    )
+
+    @staticmethod
+    def weigh(counts: ClassCounts) -> dict[str, Floats]:
+        inside, found = counts.cells, counts.landslide_cells
+        outside, elsewhere = inside.sum() - inside, found.sum() - found
+        # Landslide or not, by inside or outside, by class.
+        table = np.array([[found, elsewhere], [inside - found, outside - elsewhere]], float)
+        by_chance = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / inside.sum()
+        informative = (by_chance > 0).all(axis=(0, 1))
+        # Fill an empty corner and keep the totals, which moves the table a little towards chance.
+        towards_chance = np.sign(by_chance - table)
+        emptiest = np.where(table == 0, by_chance, np.inf).min(axis=(0, 1))
+        table += towards_chance * _in_place_of_none(np.where(np.isfinite(emptiest), emptiest, 0))
+        table = np.where(informative, table, 1)
+        shares = table / table.sum(axis=1, keepdims=True)
+        plus, minus = np.log(shares[0] / shares[1])
+        # Cells of one landslide are not independent, so the error rests on counts of landslides.
+        landslides = np.maximum([counts.landslides, counts.landslides.sum() - counts.landslides], 0.5)
+        error = np.sqrt((1 / landslides + 1 / table[1]).sum(axis=0))
+        return {"weight": plus - minus, "w_plus": plus, "w_minus": minus, "studentised_contrast": (plus - minus) / error}
+
+
+def _expected(counts: ClassCounts) -> Floats:
+    return counts.cells * (counts.landslide_cells.sum() / counts.cells.sum())
+
+
+def _in_place_of_none(expected: Floats) -> Floats:
+    """A stand-in for a count of 0. It is under ½, and also under chance, so a tiny empty class stays negative."""
+    return 0.5 * expected / (expected + 0.5)

@@ -1,0 +1,30 @@
+"""What the workflow asks of a method."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from ..arrays import Floats
+from ..progress import Progress
+from ..raster.factor import Factor
+from ..sampling.training import TrainingSet
+
+
+class Scorer(Protocol):
+    """A fitted method. It scores from its record alone, so applying it needs no training library."""
+
+    @property
+    def is_index(self) -> bool:
+        """Whether scores are on a scale of their own, and not from 0 to 1."""
+
+    @classmethod
+    def fit(cls, training: TrainingSet, options: Any, progress: Progress) -> "Scorer":
+        """`options` holds the method's own parameters, if it has any."""
+
+    def score(self, values: Floats) -> Floats:
+        """Float32 scores for values of (factor, cell). Threads call this at once."""
+
+    def to_record(self) -> dict[str, Any]: ...
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any], factors: Sequence[Factor]) -> "Scorer":
+        """Raises `ValueError`, `TypeError` or `KeyError` on a record that `to_record` cannot have made."""

@@ -1,0 +1,23 @@
+"""Colours shared by the styled layers and the report."""
+
+# Steadily darker, so the order survives colour blindness and a grey printer.
+SUSCEPTIBILITY = ("#fff7d6", "#fed976", "#fd8d3c", "#d7301f", "#6e0016")
+# Okabe and Ito's colour-blind safe set.
+DISTINCT = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#f0e442", "#000000")
+# Paul Tol's muted and light sets, for maps of many classes.
+CATEGORIES = (
+    *("#cc6677", "#332288", "#ddcc77", "#117733", "#88ccee", "#882255", "#44aa99", "#999933", "#aa4499"),
+    *("#77aadd", "#ee8866", "#eedd88", "#ffaabb", "#99ddff", "#44bb99", "#bbcc33", "#aaaa00"),
+)
+
+
+def class_colours(count: int) -> list[str]:
+    """Evenly spaced colours from very low to very high."""
+    steps = len(SUSCEPTIBILITY) - 1
+    colours = []
+    for position in (steps * i / max(count - 1, 1) for i in range(count)):
+        below = min(int(position), steps - 1)
+        light, dark = (bytes.fromhex(colour[1:]) for colour in SUSCEPTIBILITY[below : below + 2])
+        mixed = (round(a + (b - a) * (position - below)) for a, b in zip(light, dark, strict=True))
+        colours.append("#" + bytes(mixed).hex())
+    return colours

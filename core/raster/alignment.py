@@ -1,0 +1,102 @@
+"""A band as seen from another grid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+from osgeo import gdal, gdal_array
+
+from ..arrays import Floats
+from . import crs as systems
+from .band import Band, Datasets
+from .factor import FLAT, Kind
+from .grid import Grid, Window
+
+SOURCE_CELLS = 4_000_000  # The most that one resampling step reads.
+NUDGE = 1e-6  # Of a cell: keeps rounding from choosing between two equally near source cells.
+
+
+@dataclass(frozen=True)
+class Aligned:
+    band: Band
+    grid: Grid
+    gaps: float = np.nan  # What the band's missing cells stand for.
+
+    def read(self, datasets: Datasets, window: Window, out: Floats) -> None:
+        if self.offset is None:
+            self._resample(datasets, window, out)
+        else:
+            self.band.read(datasets, window.shifted(*self.offset), out, self.gaps)
+        if self.band.factor.kind is Kind.CIRCULAR:
+            wrapped = ((out < 0) & (out != FLAT)) | (out > 360)
+            out[wrapped] %= 360
+
+    @cached_property
+    def offset(self) -> tuple[int, int] | None:
+        """Where the grid starts in the band, if their cells coincide and nothing need be resampled."""
+        return self.grid.offset_in(self.band.grid) if systems.is_same(self.grid.crs, self.band.grid.crs) else None
+
+    @property
+    def resampling(self) -> str:
+        """Codes are never blended, and directions never averaged across north."""
+        finer = self._reach.prod() > 2
+        return {
+            Kind.CONTINUOUS: "average" if finer else "bilinear",
+            Kind.CATEGORICAL: "mode" if finer else "near",
+            Kind.CIRCULAR: "near",
+        }[self.band.factor.kind]
+
+    @cached_property
+    def _reach(self) -> Floats:
+        """How many of the band's cells one cell of the grid spans, across and down."""
+        middle = self.grid.part(Window(self.grid.height // 2, self.grid.width // 2, 1, 1))
+        corner, right, below, _ = self._in_band(middle.lattice(2))
+        return np.nan_to_num(np.hypot(right - corner, below - corner), nan=1)
+
+    def _in_band(self, points: Floats) -> Floats:
+        return self.band.grid.from_map(systems.reproject(points, self.grid.crs, self.band.grid.crs))
+
+    def _resample(self, datasets: Datasets, window: Window, out: Floats) -> None:
+        out.fill(np.nan)
+        target = self.grid.part(window)
+        source = self._source_window(target)
+        if source is None:
+            return
+        if source.height * source.width > SOURCE_CELLS and window.shape != (1, 1):
+            for part in window.tiles(ceil(window.height / 2), ceil(window.width / 2)):
+                self._resample(datasets, part, out[part.within(window)])
+                datasets.forget_blocks()
+            return
+        # Reading first means that every kind of nodata is NaN before any value is interpolated.
+        values = np.empty(source.shape, np.float32)
+        self.band.read(datasets, source, values, self.gaps)
+        nudge = NUDGE if self.resampling == "near" else 0
+        across, down = np.minimum(1 / self._reach, 1)
+        gdal.Warp(
+            self._in_memory(out, target, nudge),
+            self._in_memory(values, self.band.grid.part(source)),
+            resampleAlg=self.resampling,
+            # With an exact transformer and a fixed scale, values do not depend on the window.
+            errorThreshold=0,
+            warpOptions=[f"XSCALE={across}", f"YSCALE={down}"],
+        )
+
+    def _source_window(self, target: Grid) -> Window | None:
+        positions = self._in_band(target.lattice())
+        positions = positions[~np.isnan(positions).any(axis=1)]
+        if not len(positions):
+            return None
+        margin = ceil(self._reach.max()) + 2
+        left, top = np.floor(positions.min(axis=0)).astype(int).tolist()
+        right, bottom = np.ceil(positions.max(axis=0)).astype(int).tolist()
+        return Window(top, left, bottom - top, right - left).grown(margin).overlap(self.band.grid.whole.grown(margin))
+
+    def _in_memory(self, values: Floats, grid: Grid, nudge: float = 0) -> gdal.Dataset:
+        dataset = gdal_array.OpenArray(values)
+        x, a, b, y, c, d = grid.transform
+        dataset.SetGeoTransform((x + (a + b) * nudge, a, b, y + (c + d) * nudge, c, d))
+        if not systems.is_same(self.grid.crs, self.band.grid.crs):
+            dataset.SetSpatialRef(systems.reference(grid.crs))
+        dataset.GetRasterBand(1).SetNoDataValue(np.nan)
+        return dataset

@@ -1,0 +1,192 @@
+"""One band of a raster file, read as Float32 with NaN for every kind of missing value."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal
+
+from ..arrays import Floats
+from ..errors import HeadscarpError
+from . import crs as systems
+from . import tags
+from .factor import Factor
+from .grid import Grid, Window
+
+FILLERS = (-9999, -32768, -99999)  # Often mean nodata without being declared.
+ABSURD = 1e30  # Beyond it lie only infinity and the limits of the float types.
+
+Ranges = Sequence[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Raster:
+    """A raster as the user gave it, with what its QGIS layer adds to the file."""
+
+    uri: str
+    name: str = ""
+    crs: str = ""
+    nodata: Mapping[int, Ranges] = field(default_factory=dict)  # By band; replaces the file's own.
+
+    @property
+    def title(self) -> str:
+        return self.name or Path(self.uri).stem
+
+
+class Datasets(threading.local):
+    """Open files, kept per thread because GDAL datasets cannot be shared. They close with their thread."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, gdal.Dataset] = {}
+
+    def __getitem__(self, uri: str) -> gdal.Dataset:
+        if uri not in self._open:
+            self._open[uri] = gdal.Open(uri)
+        return self._open[uri]
+
+    def forget_blocks(self) -> None:
+        """Empty our share of GDAL's cache, which would otherwise fill with blocks that are read once."""
+        for dataset in self._open.values():
+            dataset.FlushCache()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Datasets, ()
+
+
+@dataclass(frozen=True)
+class Band:
+    raster: Raster
+    files: Sequence[str]  # All that it is read from, such as the tiles of a mosaic.
+    number: int
+    factor: Factor
+    grid: Grid  # North-up, even where the file is not.
+    south_up: bool
+    block_shape: tuple[int, int]
+    nodata: Ranges
+    masked: bool
+    scale: float
+    offset: float
+    provenance: Mapping[str, str]
+    fillers_found: set[int] = field(default_factory=set, compare=False)
+
+    def read(self, datasets: Datasets, window: Window, out: Floats, gaps: float = np.nan) -> None:
+        """Fill `out` with the window. Cells beyond the raster get NaN, and its own missing cells `gaps`."""
+        inside = window.overlap(self.grid.whole)
+        if inside != window:
+            out.fill(np.nan)
+        if inside is None:
+            return
+        values = out[inside.within(window)]
+        self._read_stored(datasets[self.raster.uri], inside, values)
+        if np.fmin.reduce(values, axis=None) <= max(FILLERS):
+            for filler in self._fillers:
+                if (found := values == filler).any():
+                    values[found] = np.nan
+                    self.fillers_found.add(filler)
+        if (self.scale, self.offset) != (1, 0):
+            values[:] = values.astype(float) * self.scale + self.offset
+        if not np.isnan(gaps):
+            values[np.isnan(values)] = gaps
+
+    def probe(self) -> Floats:
+        """Stored values from patches all over the raster: a cheap look that no window size changes."""
+        dataset, grid = gdal.Open(self.raster.uri), self.grid
+        patches = []
+        for part in grid.whole.tiles(-(-grid.height // 8), -(-grid.width // 8)):
+            patch = part._replace(height=min(part.height, 128), width=min(part.width, 128))
+            patches.append(np.empty(patch.shape, np.float32))
+            self._read_stored(dataset, patch, patches[-1])
+            dataset.FlushCache()
+        values = np.concatenate([patch.ravel() for patch in patches])
+        return values[~np.isnan(values)]
+
+    @cached_property
+    def _fillers(self) -> list[int]:
+        """The usual stand-ins for nodata that lie far below all real values of this band."""
+        values = self.probe()
+        real = values[~np.isin(values, FILLERS)]
+        return [filler for filler in FILLERS if not (real < filler / 2).any()]
+
+    def _read_stored(self, dataset: gdal.Dataset, window: Window, out: Floats) -> None:
+        row = self.grid.height - window.row - window.height if self.south_up else window.row
+        place = window.column, row, window.width, window.height
+        with reading(self.raster):
+            band = dataset.GetRasterBand(self.number)
+            band.ReadAsArray(*place, buf_obj=out)
+            if self.masked:
+                out[band.GetMaskBand().ReadAsArray(*place) == 0] = np.nan
+        if self.south_up:
+            out[:] = out[::-1]
+        least, most = np.fmin.reduce(out, axis=None), np.fmax.reduce(out, axis=None)
+        for low, high in ((-np.inf, -ABSURD), (ABSURD, np.inf), *self.nodata):
+            if low <= most and least <= high:
+                np.copyto(out, np.nan, where=(out >= low) & (out <= high))
+
+
+@contextmanager
+def reading(raster: Raster) -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError, TypeError) as error:
+        raise HeadscarpError(
+            f"The raster '{raster.title}' cannot be read. If it is damaged or cut short, copy or export it "
+            f"again. The cause: {error}"
+        ) from error
+
+
+def open_bands(raster: Raster) -> list[Band]:
+    """Describe every band that holds data, without reading any."""
+    with reading(raster):
+        dataset = gdal.Open(raster.uri)
+        bands = [dataset.GetRasterBand(number + 1) for number in range(dataset.RasterCount)]
+        bands = [band for band in bands if band.GetColorInterpretation() != gdal.GCI_AlphaBand]
+        if not bands:
+            raise HeadscarpError(f"'{raster.title}' holds several rasters. Add the one you need as a layer.")
+        transform = dataset.GetGeoTransform(can_return_null=True)
+        if not transform or not gdal.InvGeoTransform(transform):
+            raise HeadscarpError(f"'{raster.title}' has no position on the ground. Georeference it first.")
+        x, a, b, y, c, d = transform
+        height = dataset.RasterYSize
+        south_up = a * d - b * c > 0
+        if south_up:
+            transform = (x + b * height, a, -b, y + d * height, c, -d)
+        crs = raster.crs or systems.as_text(dataset.GetSpatialRef())
+        grid = Grid(crs if systems.is_earthly(crs) else "", transform, height, dataset.RasterXSize)
+        return [_describe(raster, band, grid, south_up, alone=len(bands) == 1) for band in bands]
+
+
+def open_band(raster: Raster, number: int | None = None, parameter: str = "BAND") -> Band:
+    """The only band, or the one that the parameter picks."""
+    bands = open_bands(raster)
+    chosen = [band for band in bands if number in (None, band.number)]
+    if len(chosen) != 1:
+        choices = ", ".join(f"{band.number} ({band.factor.name})" for band in bands)
+        raise HeadscarpError(f"Set {parameter} to one of the bands of '{raster.title}': {choices}.")
+    return chosen[0]
+
+
+def _describe(raster: Raster, band: gdal.Band, grid: Grid, south_up: bool, alone: bool) -> Band:
+    number = band.GetBand()
+    # The description of a lone band is often junk, such as "Layer_1".
+    name = raster.title if alone else band.GetDescription().strip() or f"{raster.title}_{number}"
+    declared = band.GetNoDataValue()
+    nodata = raster.nodata.get(number, [] if declared is None else [(declared, declared)])
+    block_width, block_height = band.GetBlockSize()
+    return Band(
+        raster=raster,
+        files=band.GetDataset().GetFileList() or [],
+        number=number,
+        factor=tags.read_factor(band, name),
+        grid=grid,
+        south_up=south_up,
+        block_shape=(block_height, block_width),
+        nodata=[tuple(np.clip(pair, -ABSURD, ABSURD).astype(np.float32).tolist()) for pair in nodata],
+        masked=not band.GetMaskFlags() & (gdal.GMF_ALL_VALID | gdal.GMF_NODATA),
+        scale=band.GetScale() or 1,
+        offset=band.GetOffset() or 0,
+        provenance=tags.read_provenance(band),
+    )

@@ -1,0 +1,72 @@
+"""Coordinate reference systems, held as WKT. An empty text means that there is none."""
+
+from functools import lru_cache
+
+import numpy as np
+from osgeo import gdal, osr
+
+from ..arrays import Floats
+
+
+def reference(crs: str) -> osr.SpatialReference:
+    """A new object each time, since threads cannot share one. Its axes are always x, y."""
+    result = osr.SpatialReference(crs)
+    result.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    return result
+
+
+def as_text(spatial_reference: osr.SpatialReference | None) -> str:
+    return spatial_reference.ExportToWkt(["FORMAT=WKT2_2019"]) if spatial_reference else ""
+
+
+@lru_cache
+def is_earthly(crs: str) -> bool:
+    return bool(crs and (reference(crs).IsProjected() or reference(crs).IsGeographic()))
+
+
+@lru_cache
+def is_same(crs: str, other: str) -> bool:
+    return crs == other or bool(crs and other and reference(crs).IsSame(reference(other)))
+
+
+@lru_cache
+def is_standard(crs: str) -> bool:
+    """Whether an authority such as EPSG knows it, which a malformed .prj file never achieves."""
+    if not is_earthly(crs):
+        return False
+    system = reference(crs)
+    return bool(system.GetAuthorityCode(None)) or any(sure >= 70 for _, sure in system.FindMatches())
+
+
+def describe(crs: str) -> str:
+    if not crs:
+        return "no CRS"
+    system = reference(crs)
+    code = system.GetAuthorityCode(None)
+    return f"{system.GetName()}, {system.GetAuthorityName(None)}:{code}" if code else system.GetName()
+
+
+def reproject(points: Floats, crs: str, target: str) -> Floats:
+    """Rows of x, y in the target CRS; NaN where it has no place for them."""
+    if is_same(crs, target) or not len(points):
+        return points
+    with osr.ExceptionMgr(useExceptions=False), gdal.quiet_errors():
+        transformation = osr.CreateCoordinateTransformation(reference(crs), reference(target))
+        if transformation is None:
+            return np.full_like(points, np.nan)
+        moved = np.array(transformation.TransformPoints(points))[:, :2]
+    return np.where(np.isfinite(moved), moved, np.nan)
+
+
+def ground_distance(starts: Floats, ends: Floats, crs: str) -> Floats:
+    """Metres on the ellipsoid between pairs of nearby points."""
+    system = reference(crs)
+    angles = system.CloneGeogCS()
+    first, second = (reproject(p, crs, as_text(angles)) * angles.GetAngularUnits() for p in (starts, ends))
+    latitude = (first[:, 1] + second[:, 1]) / 2
+    eccentricity2 = 1 - (system.GetSemiMinor() / system.GetSemiMajor()) ** 2
+    stretch = 1 - eccentricity2 * np.sin(latitude) ** 2
+    radius = system.GetSemiMajor() / np.sqrt(stretch)
+    east = ((second[:, 0] - first[:, 0] + np.pi) % (2 * np.pi) - np.pi) * radius * np.cos(latitude)
+    north = (second[:, 1] - first[:, 1]) * radius * (1 - eccentricity2) / stretch
+    return np.hypot(east, north)

@@ -1,0 +1,47 @@
+"""A vector layer as plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from osgeo import ogr
+
+from ..errors import HeadscarpError
+from . import crs as systems
+
+
+@dataclass(frozen=True)
+class Features:
+    name: str
+    crs: str
+    geometries: Sequence[bytes]  # WKB; empty where a feature has none.
+    columns: Mapping[str, Sequence[object]] = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, path: str | Path) -> "Features":
+        """The first layer of a file that OGR reads."""
+        try:
+            with ogr.Open(str(path)) as dataset:
+                layer = dataset.GetLayer()
+                rows = list(layer)
+                shapes = [row.GetGeometryRef() for row in rows]
+                return cls(
+                    Path(path).stem,
+                    systems.as_text(layer.GetSpatialRef()),
+                    [bytes(shape.ExportToIsoWkb()) if shape else b"" for shape in shapes],
+                    {column.name: [row[column.name] for row in rows] for column in layer.schema},
+                )
+        except RuntimeError as error:
+            raise HeadscarpError(f"The vector layer {path} cannot be read: {error}") from error
+
+    def find_field(self, name: str) -> str | None:
+        """The field of this name; as in QGIS, case matters only where it has to."""
+        matches = [own for own in self.columns if own.casefold() == name.casefold()]
+        return name if name in self.columns else next(iter(matches), None)
+
+    def column(self, name: str) -> Sequence[object]:
+        if (found := self.find_field(name)) is None:
+            raise HeadscarpError(
+                f"'{self.name}' has no field '{name}'. Choose one of: {', '.join(self.columns) or '(it has none)'}."
+            )
+        return self.columns[found]

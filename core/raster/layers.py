@@ -1,0 +1,150 @@
+"""From the layers that a user lists to a stack of named factors on one grid."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import HeadscarpError
+from ..progress import Progress
+from ..settings import MAX_CELLS, MAX_FACTORS, MAX_SIDE
+from .area import Area
+from .band import FILLERS, Band, Raster, open_band, open_bands
+from .factor import Kind
+from .features import Features
+from .grid import Extent, Grid
+from .placement import can_hold, place_band, settle_crs
+from .shapes import POLYGON, Shapes
+from .stack import Stack
+
+NEAR_EQUAL = 1.1  # Cell areas within this ratio are equally fine.
+RESAMPLING = {"near": "nearest cell", "mode": "commonest class"}
+
+
+@dataclass(frozen=True)
+class Layers:
+    """The factors and the grid. Each field is the parameter of its name in capitals."""
+
+    factors: Sequence[Raster] = ()
+    categorical: Sequence[Raster] = ()
+    circular: Sequence[Raster] = ()
+    factor_names: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    dem: Raster | None = None
+    dem_band: int | None = None
+    grid: Raster | None = None
+    cell_size: float | None = None
+    mask: Features | None = None
+
+    def bands(self) -> list[Band]:
+        """The factors in the order given, under names that may still clash."""
+        found: dict[tuple[str, int], Band] = {}
+        lists = (self.factors, None), (self.categorical, Kind.CATEGORICAL), (self.circular, Kind.CIRCULAR)
+        for rasters, kind in lists:
+            for band in (band for raster in rasters for band in open_bands(raster)):
+                found[band.raster.uri, band.number] = changed(band, kind=kind or band.factor.kind)
+        bands = list(found.values())
+        if not 0 < len(bands) <= MAX_FACTORS:
+            raise HeadscarpError(
+                f"There are {len(bands)} factors. Give from 1 to {MAX_FACTORS} raster bands in FACTORS, "
+                "CATEGORICAL and CIRCULAR."
+            )
+        if not self.factor_names:
+            return bands
+        if len({name.casefold() for name in self.factor_names}) != len(bands) or len(self.factor_names) != len(bands):
+            raise HeadscarpError(
+                f"FACTOR_NAMES needs {len(bands)} different names, separated by commas, one for each of: "
+                f"{listed(bands)}."
+            )
+        return [changed(band, name=name) for band, name in zip(bands, self.factor_names, strict=True)]
+
+    def training_bands(self, progress: Progress) -> list[Band]:
+        """The factors under distinct names, without the excluded ones."""
+        named: dict[str, Band] = {}
+        for band in self.bands():
+            name, suffix = band.factor.name, 1
+            while name.casefold() in named:
+                suffix += 1
+                name = f"{band.factor.name}_{suffix}"
+            named[name.casefold()] = changed(band, name=name)
+        for name in self.exclude:
+            if name.casefold() not in named:
+                raise HeadscarpError(f"EXCLUDE names '{name}', but the factors are: {listed([*named.values()])}.")
+            progress.note(f"'{name}' is left out, as asked.")
+        excluded = {name.casefold() for name in self.exclude}
+        if excluded == named.keys():
+            raise HeadscarpError("EXCLUDE leaves no factor. Keep at least one.")
+        return [_recognise_aspect(band, progress) for name, band in named.items() if name not in excluded]
+
+    def stack(
+        self, bands: Sequence[Band], progress: Progress, vectors: Sequence[Extent] = ()
+    ) -> tuple[Stack, Stack | None]:
+        """These bands on the analysis grid, and the DEM on the same."""
+        dem = [changed(open_band(self.dem, self.dem_band, "DEM_BAND"), kind=Kind.CONTINUOUS)] if self.dem else []
+        owner = open_bands(self.grid)[0] if self.grid else dem[0] if dem else _finest(bands)
+        grid = settle_crs(owner.grid, [*dem, *bands], vectors, progress)
+        bands, dem = ([place_band(band, grid, progress) for band in group] for group in (bands, dem))
+        grid = resized(grid, self.cell_size, owner.raster.title)
+        progress.log(f"Grid of '{owner.raster.title}': {grid.width:,} × {grid.height:,} cells of {grid.cell_label}.")
+        stack = Stack(bands, grid, self.mask and polygons(self.mask, "MASK", grid, progress))
+        for layer in stack.layers:
+            if layer.offset is None:
+                how = RESAMPLING.get(layer.resampling, layer.resampling)
+                progress.note(
+                    f"'{layer.band.factor.name}' (cells of {layer.band.grid.cell_label}) is resampled to the grid: {how}."
+                )
+        return stack, Stack(dem, grid) if dem else None
+
+
+def polygons(features: Features, parameter: str, grid: Grid, progress: Progress) -> Area:
+    """The cells of a layer that outlines part of the grid."""
+    shapes = Shapes.of(features, progress).placed(grid, progress)
+    if (shapes.dimension != POLYGON).any():
+        raise HeadscarpError(f"{parameter} must be polygons, but '{features.name}' holds points or lines.")
+    area = Area.of(shapes, grid, progress)
+    if not area.size:
+        raise HeadscarpError(
+            f"{parameter} lies outside the map: {shapes.extent}, but {grid.extent('the grid')}. Check its CRS."
+        )
+    return area
+
+
+def resized(grid: Grid, cell_size: float | None, name: str) -> Grid:
+    """The grid at the wanted cell size, if it is one that can be worked on."""
+    if not np.isfinite(grid.cell_area) or (grid.crs and not can_hold(grid.crs, grid.extent(name))):
+        raise HeadscarpError(f"{grid.extent(repr(name))}, which is no place on Earth. Assign the right CRS to it.")
+    if cell_size:
+        if not 0 < cell_size < np.inf:
+            raise HeadscarpError(f"CELL_SIZE is {cell_size}. Give a positive number of metres.")
+        grid = grid.with_cell_size(cell_size)
+    if grid.width * grid.height > MAX_CELLS or max(grid.width, grid.height) > MAX_SIDE:
+        raise HeadscarpError(
+            f"The grid of '{name}' would have {grid.width:,} × {grid.height:,} cells, past the limit of "
+            f"{MAX_CELLS:,} cells and {MAX_SIDE:,} a side. Set a larger CELL_SIZE or a smaller GRID."
+        )
+    return grid
+
+
+def changed(band: Band, name: str | None = None, kind: Kind | None = None) -> Band:
+    return replace(band, factor=replace(band.factor, name=name or band.factor.name, kind=kind or band.factor.kind))
+
+
+def listed(bands: Sequence[Band]) -> str:
+    return ", ".join(band.factor.name for band in bands)
+
+
+def _finest(bands: Sequence[Band]) -> Band:
+    areas = np.nan_to_num([band.grid.cell_area for band in bands], nan=np.inf)
+    return bands[int(np.argmax(areas <= areas.min() * NEAR_EQUAL))]
+
+
+def _recognise_aspect(band: Band, progress: Progress) -> Band:
+    if band.factor.kind is not Kind.CONTINUOUS or not re.search("aspect", band.factor.name, re.IGNORECASE):
+        return band
+    stored = band.probe()
+    values = stored[~np.isin(stored, FILLERS)] * band.scale + band.offset
+    if not (len(values) and values.min() >= -1 and 180 < values.max() <= 360.5):
+        return band
+    progress.note(f"'{band.factor.name}' runs from 0 to 360, so it is taken as a direction (circular).")
+    return changed(band, kind=Kind.CIRCULAR)

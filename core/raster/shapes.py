@@ -1,0 +1,116 @@
+"""Geometries as arrays of vertices."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from osgeo import gdal, ogr
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import HeadscarpError
+from ..progress import Progress
+from . import crs as systems
+from .features import Features
+from .grid import Extent, Grid
+from .placement import true_crs
+
+POINT, LINE, POLYGON = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """Straight segments that make up a layer. A point is a segment of no length."""
+
+    features: Features
+    extent: Extent
+    crs: str  # That the features' coordinates are read in.
+    vertices: Floats
+    starts: Ints  # Per segment: its two vertices, and its part.
+    ends: Ints
+    part: Ints
+    feature: Ints  # Per part: a single point, line or polygon.
+    dimension: Ints
+
+    @classmethod
+    def of(cls, features: Features, progress: Progress) -> "Shapes":
+        paths: list[tuple[int, int]] = []
+        parts: list[tuple[int, int]] = []
+        vertices: list[Floats] = []
+        invalid = 0
+        with gdal.quiet_errors():
+            for number, wkb in enumerate(progress.each(features.geometries)):
+                geometry = _flat_geometry(wkb)
+                invalid += geometry.GetDimension() == POLYGON and not _is_valid(geometry)
+                for part in _parts(geometry):
+                    for ring in filter(None, (path.GetPoints() for path in list(part) or [part])):
+                        paths.append((len(parts), len(ring)))
+                        vertices.append(np.array(ring))
+                    parts.append((number, part.GetDimension()))
+        if not vertices:
+            raise HeadscarpError(
+                f"'{features.name}' has no feature with a geometry. Check its filter and selection. "
+                "For a table of coordinates, run 'Create points layer from table' first."
+            )
+        if invalid:
+            progress.note(f"Invalid polygons in '{features.name}', repaired: {invalid:,}.")
+        if empty := len(features.geometries) - len({feature for feature, _ in parts}):
+            progress.note(f"Features with no geometry in '{features.name}', skipped: {empty:,}.")
+        points = np.concatenate(vertices)
+        part, length = np.array(paths).T
+        feature, dimension = np.array(parts).T
+        # Each vertex starts a segment. The last of a path closes its ring, or else stays where it is.
+        starts = np.arange(len(points))
+        ends, last = starts + 1, np.cumsum(length) - 1
+        ends[last] = np.where(dimension[part] == POLYGON, last - length + 1, last)
+        crs = features.crs if systems.is_earthly(features.crs) else ""
+        extent = Extent.around(f"'{features.name}'", crs, np.nan_to_num(points))
+        return cls(features, extent, crs, points, starts, ends, np.repeat(part, length), feature, dimension)
+
+    def placed(self, grid: Grid, progress: Progress) -> "Shapes":
+        return replace(self, crs=true_crs(self.extent, grid, progress))
+
+    def having(self, dimension: int) -> Bools:
+        """Which features have a part of this dimension."""
+        return np.isin(np.arange(len(self.features.geometries)), self.feature[self.dimension == dimension])
+
+    def on_grid(self, points: Floats, grid: Grid) -> Floats:
+        """Points of this layer as columns and rows."""
+        return grid.from_map(systems.reproject(points, self.crs, grid.crs))
+
+    def inner_points(self, features: Ints, progress: Progress) -> Floats:
+        points = []
+        with gdal.quiet_errors():
+            for number in progress.each(features.tolist()):
+                geometry = _flat_geometry(self.features.geometries[number])
+                try:
+                    inner = (geometry if geometry.IsValid() else geometry.MakeValid()).PointOnSurface()
+                    points.append(inner.GetPoint_2D())
+                except RuntimeError:  # Too few vertices to have an inside.
+                    west, east, south, north = geometry.GetEnvelope()
+                    points.append(((west + east) / 2, (south + north) / 2))
+        return np.reshape(points, (-1, 2))
+
+
+def _flat_geometry(wkb: bytes) -> ogr.Geometry:
+    if not wkb:
+        return ogr.Geometry(ogr.wkbPoint)
+    geometry = ogr.CreateGeometryFromWkb(wkb)
+    if geometry.HasCurveGeometry():
+        geometry = geometry.GetLinearGeometry()
+    geometry.FlattenTo2D()
+    return geometry
+
+
+def _is_valid(geometry: ogr.Geometry) -> bool:
+    try:
+        return geometry.IsValid()
+    except RuntimeError:  # GEOS refuses even to look at open or collapsed rings.
+        return False
+
+
+def _parts(geometry: ogr.Geometry) -> Iterator[ogr.Geometry]:
+    if geometry.GetGeometryType() not in (ogr.wkbPoint, ogr.wkbLineString, ogr.wkbPolygon, ogr.wkbTriangle):
+        for member in geometry:
+            yield from _parts(member)
+    elif not geometry.IsEmpty():
+        yield geometry

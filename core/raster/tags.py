@@ -1,0 +1,48 @@
+"""How a factor's name, kind and class names travel inside a raster file."""
+
+import json
+
+from osgeo import gdal
+
+from .factor import Factor, Kind
+
+NAME, KIND, LABELS = "HEADSCARP_NAME", "HEADSCARP_KIND", "HEADSCARP_LABELS"
+# How a map was made. Its classes inherit these.
+METHOD, TRAINED_ON = "HEADSCARP_METHOD", "HEADSCARP_TRAINED_ON"
+
+
+def write_factor(band: gdal.Band, factor: Factor) -> None:
+    band.SetDescription(factor.name)
+    band.SetMetadataItem(NAME, json.dumps(factor.name))
+    band.SetMetadataItem(KIND, factor.kind.value)
+    if factor.labels:
+        band.SetMetadataItem(LABELS, json.dumps(dict(factor.labels)))
+
+
+def read_factor(band: gdal.Band, fallback_name: str) -> Factor:
+    tags = band.GetMetadata()
+    name = str(json.loads(tags[NAME])) if NAME in tags else fallback_name
+    labels = dict(json.loads(tags[LABELS])) if LABELS in tags else _foreign_labels(band)
+    named = {float(code): str(label).strip() for code, label in labels.items() if str(label).strip()}
+    return Factor(name, Kind(tags.get(KIND, Kind.CONTINUOUS)), named)
+
+
+def read_provenance(band: gdal.Band) -> dict[str, str]:
+    return {tag: text for tag, text in band.GetMetadata().items() if tag in (METHOD, TRAINED_ON)}
+
+
+def _foreign_labels(band: gdal.Band) -> dict[float, str]:
+    """Class names as other programs store them: in an attribute table, or as category names."""
+    table = band.GetDefaultRAT()
+    columns = range(table.GetColumnCount() if table else 0)
+    codes = [c for c in columns if table.GetNameOfCol(c).lower() == "value"]
+    texts = [
+        [table.GetValueAsString(row, c) for row in range(table.GetRowCount())]
+        for c in columns
+        if table.GetTypeOfCol(c) == gdal.GFT_String
+    ]
+    if not (codes and texts):
+        return dict(enumerate(band.GetCategoryNames() or ()))
+    # The column that tells most classes apart, in the fewest letters: names rather than descriptions.
+    names = min(texts, key=lambda text: (-len(set(text)), sum(map(len, text))))
+    return {table.GetValueAsDouble(row, codes[0]): name for row, name in enumerate(names)}

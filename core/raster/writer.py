@@ -1,0 +1,79 @@
+"""Tiled, compressed GeoTIFFs that say what they hold."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from osgeo import gdal
+
+from ..errors import HeadscarpError
+from ..staging import Staging, write_error
+from . import tags, windows
+from .factor import Factor, Kind
+from .grid import Grid, Window
+
+NODATA = -9999.0  # Of continuous bands. Class codes start at 1, and 0 is their nodata.
+
+
+def check_raster_name(path: Path) -> None:
+    if path.suffix.lower() not in (".tif", ".tiff"):
+        raise HeadscarpError(f"Rasters are written as GeoTIFF, so '{path.name}' needs the ending .tif.")
+
+
+def write_raster(
+    path: Path,
+    grid: Grid,
+    factors: Sequence[Factor],
+    blocks: Iterable[tuple[Window, NDArray[Any]]],
+    provenance: Mapping[str, str] | None = None,
+    colours: Sequence[str] = (),
+) -> None:
+    """Write blocks of (band, row, column), or of (row, column) for one band. NaN becomes nodata."""
+    check_raster_name(path)
+    with Staging() as staging:
+        try:
+            with _create(staging.path(path), grid, factors) as dataset:
+                for number, factor in enumerate(factors, 1):
+                    _describe(dataset.GetRasterBand(number), factor, provenance or {}, colours)
+                nodata = dataset.GetRasterBand(1).GetNoDataValue()
+                for window, values in blocks:
+                    filled = np.where(np.isnan(values), nodata, values) if values.dtype.kind == "f" else values
+                    dataset.WriteArray(filled.reshape(-1, *window.shape), window.column, window.row)
+                    dataset.FlushCache()
+        except RuntimeError as error:
+            raise write_error(Path(path.name), error) from error
+
+
+def _create(path: Path, grid: Grid, factors: Sequence[Factor]) -> gdal.Dataset:
+    data_type = gdal.GDT_Float32
+    if all(factor.kind is Kind.CATEGORICAL for factor in factors):
+        data_type = gdal.GDT_Byte if all(max(factor.labels) < 256 for factor in factors) else gdal.GDT_UInt16
+    options = {
+        "TILED": "YES",
+        "BLOCKXSIZE": windows.TILE,
+        "BLOCKYSIZE": windows.TILE,
+        "INTERLEAVE": "BAND",
+        "COMPRESS": "DEFLATE",  # Every GIS reads it, and level 1 is twice as fast as the usual 6.
+        "ZLEVEL": 1,
+        "BIGTIFF": "IF_SAFER",
+    }
+    driver = gdal.GetDriverByName("GTiff")
+    dataset = driver.Create(str(path), grid.width, grid.height, len(factors), data_type, options)
+    dataset.SetGeoTransform(grid.transform)
+    dataset.SetProjection(grid.crs)
+    return dataset
+
+
+def _describe(band: gdal.Band, factor: Factor, provenance: Mapping[str, str], colours: Sequence[str]) -> None:
+    band.SetNoDataValue(NODATA if band.DataType == gdal.GDT_Float32 else 0)
+    band.SetMetadata(dict(provenance))
+    tags.write_factor(band, factor)
+    if factor.labels:
+        band.SetCategoryNames([factor.labels.get(code, "") for code in range(int(max(factor.labels)) + 1)])
+    if colours:
+        table = gdal.ColorTable()
+        for code, colour in enumerate(colours, 1):
+            table.SetColorEntry(code, (*bytes.fromhex(colour[1:]), 255))
+        band.SetColorTable(table)

@@ -1,0 +1,1 @@
+"""From a result to one self-contained HTML page."""

@@ -1,0 +1,40 @@
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Cells with their factor values."""
+
+    cell: Ints
+    values: Floats  # Factor, sample.
+    landslide: Ints  # Its number from 1, or 0 on stable ground.
+    fold: Ints  # The test that holds it out, from 1, or 0 if none does.
+
+    @classmethod
+    def stable(cls, cell: Ints, values: Floats) -> "Samples":
+        return cls(cell, values, np.zeros_like(cell), np.zeros_like(cell))
+
+    @property
+    def is_landslide(self) -> Bools:
+        return self.landslide > 0
+
+    def distinct(self) -> "Samples":
+        """Each cell once, however many landslides share it."""
+        return self[np.sort(np.unique(self.cell, return_index=True)[1])]
+
+    def __len__(self) -> int:
+        return len(self.cell)
+
+    def __getitem__(self, chosen: Bools | Ints | slice) -> "Samples":
+        return Samples(*(np.ascontiguousarray(column[..., chosen]) for column in self._columns()))
+
+    def __add__(self, other: "Samples") -> "Samples":
+        pairs = zip(self._columns(), other._columns(), strict=True)
+        return Samples(*(np.concatenate(pair, axis=-1) for pair in pairs))
+
+    def _columns(self) -> list[np.ndarray]:
+        return [getattr(self, column.name) for column in fields(self)]

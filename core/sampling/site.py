@@ -1,0 +1,60 @@
+"""A study area, ready for any method: factors on one grid, landslides in cells, and one survey of both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import HeadscarpError
+from ..progress import Progress
+from ..raster.area import Area
+from ..raster.band import Band
+from ..raster.layers import Layers, polygons
+from ..raster.stack import Stack
+from .inventory import Inventories, Inventory, Labelled
+from .survey import Survey
+
+
+@dataclass(frozen=True)
+class Site:
+    stack: Stack
+    dem: Stack | None
+    surveyed: Area | None
+    inventory: Inventory
+    test_inventory: Inventory | None
+    survey: Survey
+
+    @property
+    def files(self) -> list[str]:
+        return self.stack.files + (self.dem.files if self.dem else [])
+
+    @classmethod
+    def open(cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress) -> "Site":
+        reading, burning, surveying = progress.split(1, 1, 10)
+        fields = inventories.label_field, inventories.id_field
+        labelled = [Labelled.of(inventories.inventory, *fields, reading)]
+        if test := inventories.test_inventory:  # It need not have the fields of the first.
+            label_field, id_field = (test.find_field(field) or "" for field in fields)
+            labelled.append(Labelled.of(test, label_field, id_field, reading.still()))
+        stack, dem = layers.stack(bands, burning.still(), [layer.shapes.extent for layer in labelled])
+        outline = inventories.surveyed_area
+        surveyed = outline and polygons(outline, "SURVEYED_AREA", stack.grid, burning.still())
+        placed = [layer.on_grid(stack.grid, burning.still()) for layer in labelled]
+        cells = np.concatenate([cells for layer in placed for cells in (layer.cell, layer.stable_points)])
+        survey = Survey.of(stack, surveyed, cells, surveying)
+        return cls(stack, dem, surveyed, placed[0], placed[1] if test else None, survey)
+
+    @classmethod
+    def for_training(cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress) -> "Site":
+        """As `open`, without the factors that are constant."""
+        site = cls.open(layers, bands, inventories, progress)
+        varying = [factor.low < factor.high for factor in site.survey.factors]
+        if all(varying):
+            return site
+        names = ", ".join(f"'{band.factor.name}'" for band, kept in zip(bands, varying, strict=True) if not kept)
+        if not any(varying):
+            raise HeadscarpError(f"Every factor is constant over the study area: {names}. Add one that varies.")
+        progress.note(f"Constant over the study area, and so dropped: {names}.")
+        # Start again, since a dropped factor must leave neither its gaps nor its grid behind.
+        kept = [band for band, varies in zip(bands, varying, strict=True) if varies]
+        return cls.for_training(layers, kept, inventories, progress.still(at_end=True))

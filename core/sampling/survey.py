@@ -1,0 +1,135 @@
+"""The first pass over the factors: what they hold, where they have gaps, and their values at given cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, scramble
+from ..errors import HeadscarpError
+from ..progress import Progress
+from ..raster.area import Area
+from ..raster.factor import Factor, Kind
+from ..raster.picking import Draw, Lookup, Preview
+from ..raster.stack import Block, Stack
+from ..settings import MAX_CODES
+from .samples import Samples
+
+SAMPLE_CELLS = 100_000
+PREVIEW_SIDE = 360
+LARGEST_CODE = 2**24  # Float32 tells whole numbers apart up to here.
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Counts of cells."""
+
+    inside: int  # The grid, or its mask.
+    valid: int
+    surveyed: int
+    missing: Ints  # Per factor: where it has no value,
+    sole_cause: Ints  # and where no other factor lacks one.
+
+    def __add__(self, other: "Coverage") -> "Coverage":
+        return Coverage(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+@dataclass(frozen=True)
+class Survey:
+    factors: list[Factor]  # With their ranges and codes on surveyed ground.
+    coverage: Coverage
+    map_sample: Samples  # Uniform over the map, and the same for every seed.
+    surveyed_sample: Samples
+    preview: Preview
+    _cells: Ints
+    _values: Floats
+
+    @classmethod
+    def of(cls, stack: Stack, surveyed: Area | None, cells: Ints, progress: Progress) -> "Survey":
+        grid, count = stack.grid, len(stack.factors)
+        cells = np.unique(cells)
+        lookup, preview = Lookup(grid, cells, count), Preview(grid, count, PREVIEW_SIDE)
+        anywhere = Draw(SAMPLE_CELLS, count)
+        within = Draw(SAMPLE_CELLS, count) if surveyed else anywhere
+
+        def look(block: Block) -> tuple[Coverage, list[Floats]]:
+            usable = block.valid & surveyed.covers(block.window) if surveyed else block.valid
+            numbers = grid.cells(block.window)
+            keys = scramble(numbers, salt=0)
+            anywhere.offer(keys, numbers, block.values, block.valid)
+            if surveyed:
+                within.offer(keys, numbers, block.values, usable)
+            lookup.offer(block.window, block.values, usable)
+            preview.offer(block.window, block.values, block.valid)
+            layers = zip(stack.factors, block.values, strict=True)
+            everywhere = usable.all()
+            seen = [_landmarks(factor, values if everywhere else values[usable]) for factor, values in layers]
+            return _coverage(block, usable), seen
+
+        def merge(a: tuple[Coverage, list[Floats]], b: tuple[Coverage, list[Floats]]) -> tuple[Coverage, list[Floats]]:
+            both = zip(stack.factors, a[1], b[1], strict=True)
+            return a[0] + b[0], [_landmarks(factor, np.append(first, second)) for factor, first, second in both]
+
+        coverage, landmarks = reduce(merge, (result for _, result in stack.map(look, progress)))
+        _check_overlap(stack, coverage)
+        factors = [_described(*pair) for pair in zip(stack.factors, landmarks, strict=True)]
+        samples = (Samples.stable(*draw.result()) for draw in (anywhere, within))
+        return cls(factors, coverage, next(samples), next(samples), preview, cells, lookup.values)
+
+    def at(self, cells: Ints, landslide: Ints | int = 0) -> Samples:
+        """Those of the cells that are surveyed and have every factor."""
+        values = self._values.take(np.searchsorted(self._cells, cells), axis=1)
+        nothing = np.zeros_like(cells)
+        return Samples(cells, values, nothing + landslide, nothing)[~np.isnan(values[0])]
+
+
+def _landmarks(factor: Factor, values: Floats) -> Floats:
+    """The codes of a categorical factor, or the extremes of another."""
+    if not values.size:
+        return values.ravel()
+    if factor.kind is not Kind.CATEGORICAL:
+        return np.array([values.min(), values.max()])
+    codes = np.unique(values)
+    if len(codes) > MAX_CODES:
+        raise HeadscarpError(
+            f"'{factor.name}' has over {MAX_CODES:,} different values, too many for class codes. "
+            "If it is a quantity, move it from CATEGORICAL to FACTORS."
+        )
+    if np.abs(codes).max() >= LARGEST_CODE:
+        raise HeadscarpError(f"'{factor.name}' has class codes past {LARGEST_CODE:,}. Reclassify it to smaller ones.")
+    return codes
+
+
+def _described(factor: Factor, landmarks: Floats) -> Factor:
+    low, high = landmarks[[0, -1]].tolist()
+    if factor.kind is Kind.CIRCULAR and low < high and 0 < high <= 2 * np.pi + 1e-3:
+        raise HeadscarpError(
+            f"'{factor.name}' reaches only {high:.3g}, so it is not a direction in degrees. Convert it from radians."
+        )
+    codes = tuple(landmarks.tolist()) if factor.kind is Kind.CATEGORICAL else ()
+    labels = {code: factor.labels[code] for code in codes if code in factor.labels}
+    return replace(factor, low=low, high=high, codes=codes, labels=labels)
+
+
+def _coverage(block: Block, usable: Bools) -> Coverage:
+    inside, valid, surveyed = (int(np.count_nonzero(cells)) for cells in (block.inside, block.valid, usable))
+    lost = block.inside & ~block.valid
+    missing = np.array([np.isnan(values[lost]) for values in block.values])
+    alone = missing.sum(axis=0, dtype=np.uint8) == 1
+    return Coverage(inside, valid, surveyed, missing.sum(axis=1), (missing & alone).sum(axis=1))
+
+
+def _check_overlap(stack: Stack, coverage: Coverage) -> None:
+    if not coverage.valid:
+        empty = coverage.missing == coverage.inside
+        ranking = coverage.sole_cause if coverage.sole_cause.any() else coverage.missing
+        suspects: Sequence[int] = np.flatnonzero(empty if empty.any() else ranking == ranking.max()).tolist()
+        names = ", ".join(f"'{stack.factors[i].name}'" for i in suspects)
+        extents = "; ".join(str(stack.bands[i].grid.extent(f"'{stack.factors[i].name}'")) for i in suspects)
+        raise HeadscarpError(
+            f"No cell of the map has a value in every factor, because of {names}. Check the CRS, extent and "
+            f"nodata value, and any MASK, or leave the layer out. {extents}; {stack.grid.extent('the grid')}."
+        )
+    if not coverage.surveyed:
+        raise HeadscarpError("SURVEYED_AREA holds no cell with a value in every factor. Check it against the factors.")

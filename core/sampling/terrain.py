@@ -1,0 +1,25 @@
+"""What the DEM says about samples."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..factors.surface import Surface
+from ..progress import Progress
+from ..raster.picking import Lookup, Preview
+from ..raster.stack import Block, Stack
+
+
+def elevation_and_slope(dem: Stack, cells: Ints, progress: Progress, preview: Preview | None = None) -> Floats:
+    """Both at these cells, NaN where the DEM has a gap. The preview takes the elevation on the way."""
+    lookup = Lookup(dem.grid, cells, 2)
+
+    def look(block: Block) -> None:
+        window, [padded] = block.window, block.values
+        surface = Surface(padded, dem.grid.spacing(np.arange(window.height) + window.row))
+        values, valid = np.array([padded[1:-1, 1:-1], surface.slope()]), block.valid[1:-1, 1:-1]
+        lookup.offer(window, values, valid)
+        if preview:
+            preview.offer(window, values[:1], valid)
+
+    dem.scan(look, progress, margin=1)
+    return lookup.values

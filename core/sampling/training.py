@@ -1,0 +1,65 @@
+"""What a method learns from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..classes.schemes import Scheme
+from ..raster.factor import Factor
+from .landslides import Landslides
+from .samples import Samples
+
+
+class ClassCounts(NamedTuple):
+    """Per class of one factor."""
+
+    cells: Ints
+    landslide_cells: Ints
+    landslides: Floats  # Each counts once, shared among its cells.
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Samples and counts. A fold is a subset of it, so no raster is read again."""
+
+    schemes: Sequence[Scheme]
+    ground: Sequence[Ints]  # Per factor: cells outside landslides, by (region, class).
+    landslides: Landslides
+    given_stable: Samples
+    drawn_stable: Samples  # In random order, with some to spare.
+    every_cell: bool  # Whether all of a landslide's cells are samples, or only its anchor.
+    ratio: float  # Draws per landslide sample; 0 for `draws` in all.
+    draws: int
+
+    @property
+    def factors(self) -> list[Factor]:
+        return [scheme.factor for scheme in self.schemes]
+
+    def without(self, fold: int) -> "TrainingSet":
+        return replace(
+            self,
+            ground=[counts * (np.arange(len(counts)) != fold)[:, None] for counts in self.ground],
+            landslides=self.landslides.without(fold),
+            given_stable=self.given_stable[self.given_stable.fold != fold],
+            drawn_stable=self.drawn_stable[self.drawn_stable.fold != fold],
+        )
+
+    def landslide_samples(self) -> Samples:
+        return (self.landslides.cells if self.every_cell else self.landslides.anchors).distinct()
+
+    def stable_samples(self) -> Samples:
+        wanted = max(1, round(self.ratio * len(self.landslide_samples()))) if self.ratio else self.draws
+        return self.given_stable + self.drawn_stable[:wanted]
+
+    def class_counts(self) -> list[ClassCounts]:
+        covered, sampled = self.landslides.cells.distinct(), self.landslide_samples()
+        share = 1 / np.bincount(sampled.landslide)[sampled.landslide]
+        counts = []
+        for factor, (scheme, ground) in enumerate(zip(self.schemes, self.ground, strict=True)):
+            size, classes = scheme.size, scheme.index(sampled.values[factor])
+            cells = ground.sum(axis=0) + np.bincount(scheme.index(covered.values[factor]), minlength=size)
+            counts.append(ClassCounts(cells, np.bincount(classes, minlength=size), np.bincount(classes, share, size)))
+        return counts

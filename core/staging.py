@@ -1,0 +1,70 @@
+"""Write files under a temporary name and move them into place together, or not at all."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from types import TracebackType
+
+from .errors import HeadscarpError
+
+# Files that describe an older file of the same name, and would misdescribe the new one.
+STALE_AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm")
+STALE_AFTER_STEM = {".tif": (".qml", ".tfw"), ".tiff": (".qml", ".tfw"), ".shp": (".qix", ".sbn", ".sbx", ".prj")}
+
+
+class Staging:
+    """Hands out temporary paths. Whatever is written beside one, such as a style, moves with it."""
+
+    def __init__(self, inputs: Iterable[str | Path] = ()) -> None:
+        self._inputs = [Path(path) for path in inputs]
+        self._folders: dict[Path, Path] = {}
+
+    def path(self, target: str | Path) -> Path:
+        target = Path(target).resolve()
+        if target.exists() and any(path.exists() and path.samefile(target) for path in self._inputs):
+            raise HeadscarpError(f"The output {target} is also an input. Choose another file name.")
+        if target in self._folders:
+            raise HeadscarpError(f"Two outputs are both set to {target}. Give each its own file name.")
+        if target.is_dir():
+            raise HeadscarpError(f"The output {target} is a folder. Give a file name.")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            self._folders[target] = Path(tempfile.mkdtemp(prefix=".headscarp-", dir=target.parent))
+        except OSError as error:
+            raise write_error(target, error) from error
+        return self._folders[target] / target.name
+
+    def __enter__(self) -> "Staging":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        try:
+            if error is None:
+                for target, folder in self._folders.items():
+                    _move_into_place(folder, target)
+            elif isinstance(error, OSError) and self._folders:
+                raise write_error(next(iter(self._folders)).parent, error) from error
+        finally:
+            for folder in self._folders.values():
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def write_error(target: Path, cause: Exception) -> HeadscarpError:
+    return HeadscarpError(
+        f"Cannot write to {target}: {getattr(cause, 'strerror', None) or cause}. Check that the disk has "
+        "room, that the folder is writable, and that no other program has the file open."
+    )
+
+
+def _move_into_place(folder: Path, target: Path) -> None:
+    stale = [target.with_name(target.name + ending) for ending in STALE_AFTER_NAME]
+    stale += [target.with_suffix(ending) for ending in STALE_AFTER_STEM.get(target.suffix.lower(), ())]
+    try:
+        (folder / target.name).replace(target)
+        for file in stale:
+            file.unlink(missing_ok=True)
+        for file in folder.iterdir():
+            file.replace(target.with_name(file.name))
+    except OSError as error:
+        raise write_error(target, error) from error

@@ -1,0 +1,23 @@
+"""Tables and records as CSV and JSON files."""
+
+import csv
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+
+def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows({column: spreadsheet_safe(value) for column, value in row.items()} for row in rows)
+
+
+def write_json(path: Path, record: object) -> None:
+    path.write_text(json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False) + "\n", "utf-8")
+
+
+def spreadsheet_safe(value: object) -> object:
+    """Mark text that a spreadsheet would run as a formula."""
+    runs = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if runs else value

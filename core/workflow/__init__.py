@@ -1,0 +1,1 @@
+"""Whole jobs, written once for every method: sample, validate, fit, map, classify, save."""

@@ -1,0 +1,76 @@
+"""From a model and its factors to a susceptibility raster."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..classes.schemes import Scheme
+from ..progress import Progress
+from ..raster.band import Raster, open_band
+from ..raster.factor import Factor, Kind
+from ..raster.grid import Window
+from ..raster.picking import Preview
+from ..raster.stack import Block, Stack
+from ..raster.writer import write_raster
+from ..sampling.survey import Survey
+from .model import Model
+
+PREVIEW_SIDE = 1400
+
+
+def write_map(model: Model, stack: Stack, path: Path, progress: Progress) -> tuple[Stack, Preview]:
+    """The stack's bands are the model's factors, in order. Returns the map, to be read again, and its picture."""
+    preview = Preview(stack.grid, 1, PREVIEW_SIDE)
+    # Class rasters that carry names are matched by name, since another area may number its classes otherwise.
+    categories = {
+        row: (Scheme(factor), _recoding(given, factor))
+        for row, (given, factor) in enumerate(zip(stack.factors, model.factors, strict=True))
+        if factor.kind is Kind.CATEGORICAL
+    }
+    unseen = np.zeros(len(model.factors), np.int64)
+
+    def score(block: Block) -> tuple[Floats, Ints]:
+        values = block.values.reshape(len(block.values), -1)
+        if not block.valid.all():
+            values = values.compress(block.valid.ravel(), axis=1)
+        strangers = np.zeros_like(unseen)
+        for row, (scheme, recoding) in categories.items():
+            given = values[row].copy()
+            for code, trained_code in recoding.items():
+                values[row, given == code] = trained_code
+            strangers[row] = np.count_nonzero(scheme.index(values[row]) == len(scheme.factor.codes))
+        scores = np.full(block.window.shape, np.nan, np.float32)
+        scores[block.valid] = model.scorer.score(values)
+        preview.offer(block.window, scores[None], block.valid)
+        return scores, strangers
+
+    def blocks() -> Iterator[tuple[Window, Floats]]:
+        mapped = False
+        for window, (scores, strangers) in stack.map(score, progress):
+            unseen[:] += strangers
+            mapped = mapped or not np.isnan(scores).all()
+            yield window, scores
+        if not mapped:
+            Survey.of(stack, None, np.empty(0, int), progress.still(at_end=True))  # It names the empty layer.
+
+    write_raster(path, stack.grid, [Factor("Susceptibility")], blocks(), model.provenance)
+    for factor, cells in zip(model.factors, unseen, strict=True):
+        if cells:
+            progress.note(f"Cells in a class of '{factor.name}' that training never saw, given neutral evidence: {cells:,}.")
+    band = open_band(Raster(str(path)))
+    return Stack([band], band.grid), preview
+
+
+def _recoding(given: Factor, trained: Factor) -> dict[float, float]:
+    """The codes that must change, and to what. A name that training never saw gets a code that it never saw."""
+    if not (given.labels and trained.labels):
+        return {}
+    by_name = {name.casefold(): code for code, name in trained.labels.items()}
+    stranger = min(trained.codes) - 1
+    return {
+        code: by_name.get(name.casefold(), stranger)
+        for code, name in given.labels.items()
+        if trained.labels.get(code) != name and (code in trained.codes or name.casefold() in by_name)
+    }

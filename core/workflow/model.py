@@ -1,0 +1,100 @@
+"""A fitted model, and its file. The file is JSON data: reading it runs no code and opens no other file."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..arrays import finite_numbers
+from ..errors import HeadscarpError
+from ..methods import METHODS, Method
+from ..models.scorer import Scorer
+from ..raster import tags
+from ..raster.factor import Factor, Kind
+from ..settings import MAX_CLASSES, MAX_CODES, MAX_FACTORS, MAX_MODEL_BYTES
+from ..version import VERSION
+from .fingerprint import Fingerprint
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Model:
+    method: Method
+    factors: Sequence[Factor]
+    scorer: Scorer
+    cell_area: float  # In training, in square metres.
+    trained_on: Fingerprint
+    breaks: Sequence[float] = ()
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        return {tags.METHOD: self.method.id, tags.TRAINED_ON: self.trained_on.to_text()}
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            "headscarp_version": VERSION,
+            "method": self.method.id,
+            "factors": [_factor_record(factor) for factor in self.factors],
+            "scorer": self.scorer.to_record(),
+            "breaks": list(self.breaks),
+            "cell_area": self.cell_area,
+            "trained_on": self.trained_on.to_text(),
+        }
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        try:
+            with path.open("rb") as file:
+                content = file.read(MAX_MODEL_BYTES + 1)
+            if len(content) > MAX_MODEL_BYTES:
+                raise ValueError(f"it is past the limit of {MAX_MODEL_BYTES // 10**6} MB")
+            record = json.loads(content)
+            if record["format_version"] > FORMAT_VERSION or record["method"] not in METHODS:
+                raise HeadscarpError(
+                    f"The model '{path.name}' has a format or method newer than Headscarp {VERSION} knows. "
+                    "Update the plugin."
+                )
+            return cls._from_record(record)
+        except OSError as error:
+            raise HeadscarpError(f"The model {path} cannot be opened: {error.strerror}.") from error
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:200]
+            raise HeadscarpError(
+                f"'{path.name}' is damaged, or is not a Headscarp model ({cause}). Give the MODEL output of a method."
+            ) from error
+
+    @classmethod
+    def _from_record(cls, record: dict[str, Any]) -> "Model":
+        method = METHODS[record["method"]]
+        breaks = finite_numbers(record["breaks"], rising=True).tolist()
+        [cell_area] = finite_numbers([record["cell_area"]]).tolist()
+        sane = 0 < len(record["factors"]) <= MAX_FACTORS and 0 < len(breaks) <= MAX_CLASSES and cell_area > 0
+        if not sane or record["format_version"] != FORMAT_VERSION:
+            raise ValueError("its sizes or its version are impossible")
+        factors = [_read_factor(entry) for entry in record["factors"]]
+        if len({factor.name.casefold() for factor in factors}) < len(factors):
+            raise ValueError("two factors have one name")
+        scorer = method.load().from_record(record["scorer"], factors)
+        return cls(method, factors, scorer, cell_area, Fingerprint.from_text(record["trained_on"]), breaks)
+
+
+def _factor_record(factor: Factor) -> dict[str, Any]:
+    return {
+        "name": factor.name,
+        "kind": factor.kind.value,
+        "range": [factor.low, factor.high],
+        "codes": list(factor.codes),
+        "labels": [factor.labels.get(code, "") for code in factor.codes],
+    }
+
+
+def _read_factor(record: dict[str, Any]) -> Factor:
+    kind, codes = Kind(record["kind"]), finite_numbers(record["codes"], rising=True).tolist()
+    if len(codes) > MAX_CODES or bool(codes) != (kind is Kind.CATEGORICAL):
+        raise ValueError("a factor's codes do not suit its kind")
+    labels = {code: str(label) for code, label in zip(codes, record["labels"], strict=True) if label}
+    low, high = finite_numbers(record["range"], rising=True).tolist()
+    return Factor(str(record["name"]), kind, labels, low, high, tuple(codes))

@@ -1,0 +1,45 @@
+"""Samples as points with attributes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..raster.grid import Grid
+from ..sampling.samples import Samples
+from ..sampling.training import TrainingSet
+from .result import Result
+
+
+@dataclass(frozen=True)
+class Points:
+    crs: str
+    xy: list[list[float]]
+    columns: dict[str, list[object]]
+
+
+def training_points(training: TrainingSet, grid: Grid) -> Points:
+    samples = training.landslide_samples() + training.stable_samples()
+    points = _points(samples, grid)
+    for factor, values in zip(training.factors, samples.values, strict=True):
+        name = factor.name
+        # A GeoPackage keeps "fid" and "geom" for itself.
+        while name.casefold() in {"fid", "geom", *map(str.casefold, points.columns)}:
+            name += "_"
+        points.columns[name] = values.tolist()
+    return points
+
+
+def test_points(result: Result) -> Points:
+    folds = result.test.folds if result.test else []
+    points = _points(sum((fold.samples for fold in folds), result.design.test[:0]), result.site.stack.grid)
+    points.columns["score"] = np.concatenate([[], *(fold.score for fold in folds)]).tolist()
+    return points
+
+
+def _points(samples: Samples, grid: Grid) -> Points:
+    columns = {
+        "landslide": samples.is_landslide.astype(int).tolist(),
+        "landslide_id": [number or None for number in samples.landslide.tolist()],
+        "fold": samples.fold.tolist(),
+    }
+    return Points(grid.crs, grid.centres(samples.cell).tolist(), columns)

@@ -1,0 +1,84 @@
+"""The main job: from factors and an inventory to a tested, classed map."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..classes.histogram import Histogram
+from ..classes.typed import parse_factor_breaks
+from ..classes.zones import Zoning, write_classes
+from ..evaluation.class_table import class_table
+from ..methods import Method
+from ..models.scorer import Scorer
+from ..progress import Progress
+from ..raster.layers import Layers
+from ..sampling.design import Design, design_samples
+from ..sampling.inventory import Inventories
+from ..sampling.site import Site
+from ..sampling.training import TrainingSet
+from ..settings import Settings
+from ..staging import Staging
+from .fingerprint import Fingerprint
+from .mapping import write_map
+from .model import Model
+from .result import Result
+from .terrain import Terrain
+from .testing import Trial
+
+
+def sample(
+    layers: Layers, inventories: Inventories, settings: Settings, draws: int, progress: Progress
+) -> tuple[Site, Design]:
+    surveying, designing = progress.split(1, 1)
+    bands = layers.training_bands(progress)
+    typed = parse_factor_breaks(settings.factor_breaks, [band.factor for band in bands])
+    site = Site.for_training(layers, bands, inventories, surveying)
+    return site, design_samples(site, settings, typed, draws, designing)
+
+
+def map_susceptibility(
+    method: Method,
+    layers: Layers,
+    inventories: Inventories,
+    output: Path,
+    classes: Path | None = None,
+    settings: Settings | None = None,
+    options: object = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Write the map and its classes. `options` holds the method's own parameters."""
+    settings, progress = settings or Settings(), progress or Progress()
+    if settings.sampling == "auto":
+        settings = replace(settings, sampling=method.sampling)
+    sampling, fitting, checking, mapping, counting, classing = progress.split(10, 1, 1, 6, 1, 1)
+    zoning = Zoning(settings, has_test=settings.validation != "none" or bool(inventories.test_inventory))
+
+    def fit(training: TrainingSet, step: Progress) -> Scorer:
+        return method.load().fit(training, options, step)
+
+    site, design = sample(layers, inventories, settings, method.non_landslides, sampling)
+    grid, survey = site.stack.grid, site.survey
+    trial = Trial.of(fit, site, design, fitting)
+    terrain = Terrain.of(site, trial.test.folds if trial.test else [], checking, survey.factors)
+    trained_on = Fingerprint.of(design.final.landslides.anchors.cell, grid)
+    model = Model(method, survey.factors, trial.scorer, grid.cell_area, trained_on)
+    with Staging(site.files) as staging:
+        classes = classes and staging.path(classes)
+        scores, preview = write_map(model, site.stack, staging.path(output), mapping)
+        histogram = Histogram.of_raster(scores, counting)
+        breaks = zoning.breaks(histogram, trial.held_out).tolist()
+        cells = write_classes(scores, breaks, classes, classing)
+    [trained] = trial.train.folds
+    surveyed = trained.area_score if site.surveyed else None
+    table = class_table(breaks, histogram, cells, surveyed, trial.held_out, trained.sides().landslides)
+    return Result(
+        site=site,
+        design=design,
+        validation=design.validation,
+        model=replace(model, breaks=breaks),
+        train=trial.train,
+        test=trial.test and replace(trial.test, slope=terrain.check),
+        classes=table,
+        scores=preview,
+        terrain=terrain,
+        notes=progress.notes,
+    )

@@ -1,0 +1,71 @@
+"""Fit a method without each test's samples, and score them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..evaluation.class_table import carry_over
+from ..evaluation.confusion import Confusion
+from ..evaluation.skill import Scored, Skill
+from ..models.scorer import Scorer
+from ..progress import Progress
+from ..sampling.design import Design
+from ..sampling.site import Site
+from ..sampling.training import TrainingSet
+
+Fit = Callable[[TrainingSet, Progress], Scorer]
+
+AREA_CELLS = 50_000  # Enough to place a score among the map's to a fraction of a percent.
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A method, fitted and tested."""
+
+    scorer: Scorer
+    train: Skill
+    test: Skill | None
+    held_out: Floats | None  # The test landslides' scores, on the scale of the final scorer.
+
+    @classmethod
+    def of(cls, fit: Fit, site: Site, design: Design, progress: Progress) -> "Trial":
+        split, ground = design.split, site.survey.surveyed_sample[:AREA_CELLS]
+        fitting, *testing = progress.split(1, *(split.holds_out_ground for _ in split.folds))
+        final = fit(design.final, fitting)
+        trained, final_threshold = _fit_to_training(final, design.final, final.score(ground.values))
+        train = Skill([trained], Confusion.of([trained.sides()], [final_threshold]), final.is_index)
+
+        region = split.of_cells(site.stack.grid, ground.cell)
+        whole_map = site.survey.map_sample[:AREA_CELLS].values
+        final_map = final.score(whole_map)
+        folds, thresholds, held_out = [], [], []
+        for fold, step in zip(split.folds, testing, strict=True):
+            step.update(0)
+            samples = design.test[design.test.fold == fold]
+            scorer, threshold, area = final, final_threshold, trained.area_score
+            if split.holds_out_ground:
+                training = design.everything.without(fold)
+                scorer = fit(training, step)
+                area = scorer.score(ground[region == fold].values)
+                _, threshold = _fit_to_training(scorer, training, area)
+            scored = Scored(samples, scorer.score(samples.values), area)
+            found = scored.sides().landslides
+            held_out.append(found if scorer is final else carry_over(found, scorer.score(whole_map), final_map))
+            if scored.sides().complete:
+                folds.append(scored)
+                thresholds.append(threshold)
+            else:
+                progress.note(f"Test {fold} lacks landslides or stable samples, so it gives no AUC.")
+        if not folds:
+            return cls(final, train, None, None)
+        test = Skill(folds, Confusion.of([fold.sides() for fold in folds], thresholds), final.is_index)
+        return cls(final, train, test, np.concatenate(held_out))
+
+
+def _fit_to_training(scorer: Scorer, training: TrainingSet, area_score: Floats) -> tuple[Scored, float]:
+    """Scores of the training part, one per landslide as in a test, and the threshold that they suggest."""
+    samples = training.landslides.anchors.distinct() + training.stable_samples()
+    scored = Scored(samples, scorer.score(samples.values), area_score)
+    return scored, scored.sides().best_threshold() if scorer.is_index else 0.5

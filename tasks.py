@@ -56,9 +56,8 @@ def install() -> None:
     installer = HOME / "installer"
     venv.create(installer, clear=True, with_pip=True)
     python = installer / ("Scripts" if WINDOWS else "bin") / "python"
-    quiet_stdout = {"stdin": subprocess.DEVNULL, "stdout": sys.stderr.fileno()}
     for command in (["-m", "pip", "install", PINS["installer"]], [__file__, "_install"]):
-        subprocess.run([python, *command], check=True, **quiet_stdout)  # type: ignore[call-overload]
+        subprocess.run([python, *command], check=True, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
 def install_packages() -> None:

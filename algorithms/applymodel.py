@@ -37,7 +37,7 @@ class ApplyModel(Algorithm):
             *shared.map_outputs(),
         ]
 
-    def run(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         from pathlib import Path
 
         from ..core.classes.zones import class_names

@@ -1,7 +1,5 @@
 """What every algorithm shares: its place in the Toolbox, and how a run starts and ends."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import Enum
 from inspect import cleandoc
 from pathlib import Path
@@ -24,6 +22,7 @@ if TYPE_CHECKING:
     from .outputs import Outputs
 
 ICON = str(Path(__file__).parents[1] / "icons" / "headscarp.svg")
+Values = dict[str, Any]
 
 
 class Group(Enum):
@@ -41,7 +40,7 @@ class Algorithm(QgsProcessingAlgorithm):
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         raise NotImplementedError
 
-    def run(self, inputs: "Inputs", outputs: "Outputs", progress: Progress) -> None:
+    def execute(self, inputs: "Inputs", outputs: "Outputs", progress: Progress) -> None:
         raise NotImplementedError
 
     def name(self) -> str:
@@ -81,40 +80,46 @@ class Algorithm(QgsProcessingAlgorithm):
         for parameter in self.parameters():
             self.addParameter(parameter)
 
-    def prepareAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> bool:
-        """Layers belong to the main thread, so they are read here."""
-        from .inputs import Inputs
+    def checkParameterValues(self, parameters: Values, context: QgsProcessingContext) -> tuple[bool, str]:
+        """QGIS names only the parameter that is wrong. Name the layer or the value, where there is one."""
+        accepted, message = super().checkParameterValues(parameters, context)
+        if not accepted and isinstance(inputs := self._read(parameters, context), HeadscarpError):
+            message = str(inputs)
+        return accepted, message
 
-        with _explained():
-            self._inputs = Inputs(self, parameters, context)
+    def prepareAlgorithm(
+        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> bool:
+        """Layers belong to the main thread, so they are read here. An error waits, or scripts lose its text."""
+        self._prepared = self._read(parameters, context)
         return True
 
     def processAlgorithm(
-        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> dict[str, Any]:
+        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Values:
         from ..core.staging import Staging
         from .outputs import Outputs
 
-        progress = Progress(feedback)
+        progress, inputs = Progress(feedback), self._prepared
+        del self._prepared  # Its feature sources hold files open.
         try:
-            with _explained(), Staging(self._inputs.files) as staging:
-                outputs = Outputs(self, parameters, context, staging)
-                self.run(self._inputs, outputs, progress)
+            if isinstance(inputs, HeadscarpError):
+                raise inputs
+            with Staging(inputs.files) as staging:
+                outputs = Outputs(self, parameters, context, staging, inputs.tables)
+                self.execute(inputs, outputs, progress)
                 progress.update(1)
+        except HeadscarpError as error:  # QGIS shows its own exception as a message, and any other as a traceback.
+            raise QgsProcessingException(str(error)) from None
         except Cancelled:
             progress.log("Cancelled. No file was written or changed.")
             return {}
-        finally:
-            del self._inputs  # Its feature sources hold files open.
         return outputs.results
 
+    def _read(self, parameters: Values, context: QgsProcessingContext) -> "Inputs | HeadscarpError":
+        from .inputs import Inputs
 
-@contextmanager
-def _explained() -> Iterator[None]:
-    """QGIS shows its own exception as a message, and any other as a traceback."""
-    try:
-        yield
-    except HeadscarpError as error:
-        raise QgsProcessingException(str(error)) from None
+        try:
+            return Inputs(self, parameters, context)
+        except HeadscarpError as error:
+            return error

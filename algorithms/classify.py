@@ -33,7 +33,7 @@ class Classify(Algorithm):
             raster_output("OUTPUT", "Susceptibility classes", "From 1, very low, upwards."),
         ]
 
-    def run(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         from ..core.classes.schemes import exact
         from ..core.classes.zones import class_names
         from ..core.workflow.classifying import classify_map

@@ -31,7 +31,7 @@ class ExampleData(Algorithm):
             QgsProcessingParameterFolderDestination("FOLDER", "Folder"),
         ]
 
-    def run(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         from pathlib import Path
 
         from ..core.example.files import write_example

@@ -1,7 +1,7 @@
 """Short ways to declare a parameter. Defaults, ranges and choices come from the core's settings."""
 
 from dataclasses import fields
-from typing import Any
+from typing import Any, TypeAlias
 
 from qgis.core import (
     Qgis,
@@ -21,7 +21,7 @@ from qgis.core import (
 
 from ..core.settings import Checked, Settings
 
-Parameter = QgsProcessingParameterDefinition
+Parameter: TypeAlias = QgsProcessingParameterDefinition
 Source = Qgis.ProcessingSourceType
 Number = Qgis.ProcessingNumberParameterType
 
@@ -47,7 +47,9 @@ def setting(name: str, label: str, help: str, of: type[Checked] = Settings, **ch
     [field] = (field for field in fields(of) if field.name == name.lower())
     rules = {"default": field.default, **field.metadata, **changes}
     if "options" in rules:
-        parameter = QgsProcessingParameterEnum(name, label, list(rules["options"]), False, rules["default"], False, True)
+        parameter = QgsProcessingParameterEnum(
+            name, label, list(rules["options"]), False, rules["default"], False, True
+        )
     elif "range" in rules:
         kind = Number.Integer if field.type is int else Number.Double
         parameter = QgsProcessingParameterNumber(name, label, kind, rules["default"], False, *rules["range"])

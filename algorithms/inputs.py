@@ -19,7 +19,7 @@ from qgis.core import (
 
 from ..core.errors import HeadscarpError
 from ..core.progress import Progress
-from ..core.raster.band import Raster
+from ..core.raster.band import Raster, open_bands
 from .fields import Parameter
 from .layers import VectorSource, as_raster
 
@@ -31,9 +31,12 @@ NAME_LISTS = ("FACTOR_NAMES", "EXCLUDE")
 class Inputs:
     """Made on the main thread, and safe to use on another. Parameters that were left empty are absent."""
 
-    def __init__(self, algorithm: QgsProcessingAlgorithm, values: dict[str, Any], context: QgsProcessingContext) -> None:
+    def __init__(
+        self, algorithm: QgsProcessingAlgorithm, values: dict[str, Any], context: QgsProcessingContext
+    ) -> None:
         self._algorithm, self._given, self._context = algorithm, values, context
         self.files: list[str] = []
+        self.tables: list[tuple[str, str | None]] = []  # Files again, each with the layer read from it.
         parameters = [parameter for parameter in algorithm.parameterDefinitions() if not parameter.isDestination()]
         read = {parameter.name(): self._read(parameter) for parameter in parameters}
         self._values = {name: value for name, value in read.items() if value not in (None, "", [])}
@@ -67,7 +70,10 @@ class Inputs:
             return self._raster(algorithm.parameterAsRasterLayer(*arguments), name, value)
         if kind == "multilayer":
             # One by one, because QGIS drops from a list, in silence, each layer that it cannot open.
-            lists = [(QgsProcessingParameters.parameterAsLayerList(parameter, item, self._context), item) for item in _items(value)]
+            lists = [
+                (QgsProcessingParameters.parameterAsLayerList(parameter, item, self._context), item)
+                for item in _items(value)
+            ]
             return [self._raster(layer, name, item) for layers, item in lists for layer in layers or [None]]
         if kind == "source":
             return self._vector(name, value)
@@ -75,9 +81,9 @@ class Inputs:
             whole = kind == "band" or parameter.dataType() == Qgis.ProcessingNumberParameterType.Integer
             number = (algorithm.parameterAsInt if whole else algorithm.parameterAsDouble)(*arguments)
             return None if kind == "band" and number < 1 else number
-        if kind == "enum":
-            return algorithm.parameterAsEnumString(*arguments)
         text = ", ".join(map(str, value)) if isinstance(value, list) else algorithm.parameterAsString(*arguments)
+        if kind == "enum" and text not in parameter.options():  # QGIS would take the default in silence.
+            raise HeadscarpError(f"{name} is '{text}'. Choose one of: {', '.join(parameter.options())}.")
         if kind == "file":
             self.files.append(text)
         return [word.strip() for word in re.split("[,;\n]", text) if word.strip()] if name in NAME_LISTS else text
@@ -85,8 +91,10 @@ class Inputs:
     def _raster(self, layer: Any, name: str, given: object) -> Raster:
         if layer is None or not layer.isValid() or layer.type() != Qgis.LayerType.Raster:
             raise _unopened(name, given, "raster")
+        raster = as_raster(layer)
         self._remember(layer)
-        return as_raster(layer)
+        self.files += open_bands(raster)[0].files
+        return raster
 
     def _vector(self, name: str, given: Any) -> VectorSource:
         source = self._algorithm.parameterAsSource(self._given, name, self._context)
@@ -103,8 +111,10 @@ class Inputs:
         return VectorSource(source, part)
 
     def _remember(self, layer: Any) -> None:
-        if path := QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path"):
+        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        if path := parts.get("path"):
             self.files.append(path)
+            self.tables.append((path, parts.get("layerName") or None))
 
 
 def _items(value: Any) -> Iterable[Any]:
@@ -121,5 +131,11 @@ def _describe(value: object) -> str:
         return ", ".join(map(_describe, value))
     if isinstance(value, Raster):
         file = Path(value.uri)
-        return value.title if not file.is_file() else file.name if file.stem == value.title else f"{value.title} ({file.name})"
+        return (
+            value.title
+            if not file.is_file()
+            else file.name
+            if file.stem == value.title
+            else f"{value.title} ({file.name})"
+        )
     return f"{value:.10g}" if isinstance(value, float) else str(value)

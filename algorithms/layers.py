@@ -15,7 +15,7 @@ from qgis.core import (
 
 from ..core.errors import HeadscarpError
 from ..core.progress import Progress
-from ..core.raster.band import Raster, Ranges
+from ..core.raster.band import Ranges, Raster
 from ..core.raster.features import Features
 from ..core.sampling.inventory import OWN_FIELDS
 

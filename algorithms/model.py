@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from .inputs import Inputs
     from .outputs import Outputs
 
-HOW_TO = """Give the factor rasters and the landslides. They may be on any grid and in any CRS. Put rasters of class \
-codes in their own list, or their codes are read as quantities. A DEM adds a hillshade and a comparison with slope alone.
-<b>Validation</b> <i>spatial</i> predicts each region from the others, which is the honest test. <i>random</i> holds out \
-a random share, as most papers do. <i>none</i> skips the test.
-Read the <b>report</b> first: it says how far to trust the map. Scores are relative, not probabilities."""
+HOW_TO = (
+    "Give the factor rasters and the landslides, on any grid and in any CRS. Put rasters of class codes in their "
+    "own list, or their codes are read as quantities. A DEM adds a hillshade and a comparison with slope alone.\n"
+    "<b>Validation:</b> <i>spatial</i> predicts each region from the others, which is the honest test. "
+    "<i>random</i> holds out a random share, as most papers do. <i>none</i> skips the test.\n"
+    "Read the <b>report</b> first: it says how far to trust the map. Scores are relative, not probabilities."
+)
 
 
 class ModelAlgorithm(Algorithm):
@@ -73,7 +75,7 @@ class ModelAlgorithm(Algorithm):
             *self.own_parameters(),
         ]
 
-    def run(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         from ..core.classes.zones import class_names
         from ..core.raster.layers import Layers
         from ..core.sampling.inventory import Inventories

@@ -1,5 +1,6 @@
 """A run's destinations. Files are staged, so they appear together when the run has succeeded."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsDataSourceUri,
     QgsFeature,
     QgsField,
     QgsFields,
@@ -25,12 +27,19 @@ from ..core.staging import Staging
 from ..core.workflow.points import Points
 from .styles import Style, apply_on_loading, save_style
 
+NOT_A_FILE = r"TEMPORARY_OUTPUT$|\w\w+:"  # Such as memory:, ogr: or postgres:, but not a drive letter.
+
 
 class Outputs:
     """Every path is claimed at the start, so a bad one costs no run."""
 
     def __init__(
-        self, algorithm: QgsProcessingAlgorithm, values: dict[str, Any], context: QgsProcessingContext, staging: Staging
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        values: dict[str, Any],
+        context: QgsProcessingContext,
+        staging: Staging,
+        input_tables: Sequence[tuple[str, str | None]],
     ) -> None:
         self._algorithm, self._given, self._context = algorithm, values, context
         self.results: dict[str, Any] = {}
@@ -39,7 +48,8 @@ class Outputs:
             name, kind = parameter.name(), parameter.type()
             is_layer = kind in ("rasterDestination", "sink")
             resolve = algorithm.parameterAsOutputLayer if is_layer else algorithm.parameterAsFileOutput
-            if kind == "sink" and _is_not_file(values.get(name)):
+            if kind == "sink" and re.match(NOT_A_FILE, destination := _text(values.get(name))):
+                _check_table(destination, input_tables)
                 self.results[name] = None  # QGIS names it when it is made.
             elif values.get(name) and (target := resolve(values, name, context)):
                 self.results[name] = target
@@ -79,10 +89,17 @@ class Outputs:
             raise HeadscarpError(f"{name} could not be written: {cause}. Check the disk, or choose a GeoPackage.")
 
 
-def _is_not_file(destination: Any) -> bool:
-    """Whether it is a temporary layer, or a table in a database, such as `memory:` or `postgres:…`."""
-    text = str(destination.sink.staticValue() if hasattr(destination, "sink") else destination or "")
-    return text == "TEMPORARY_OUTPUT" or text.startswith(("memory:", "ogr:", "postgres:", "postgis:", "spatialite:", "mssql:", "oracle:", "hana:"))
+def _text(destination: Any) -> str:
+    return str(destination.sink.staticValue() if hasattr(destination, "sink") else destination or "")
+
+
+def _check_table(destination: str, tables: Sequence[tuple[str, str | None]]) -> None:
+    """A GeoPackage that holds inputs may take a new layer, but not lose one of them."""
+    uri = QgsDataSourceUri(destination.removeprefix("ogr:"))
+    for path, layer in tables:
+        same_file = Path(path).resolve() == Path(uri.database()).resolve()
+        if same_file and (layer or Path(path).stem).casefold() == uri.table().casefold():
+            raise HeadscarpError(f"The output layer '{uri.table()}' is also an input. Choose another name.")
 
 
 def _fields(columns: Mapping[str, Sequence[object]]) -> QgsFields:

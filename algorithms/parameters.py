@@ -1,7 +1,21 @@
 """The parameters that several algorithms share, each worded once."""
 
 from ..core.settings import CUTS
-from .fields import Parameter, Source, advanced, band, field, file_output, metres, raster, raster_output, rasters, setting, text, vector
+from .fields import (
+    Parameter,
+    Source,
+    advanced,
+    band,
+    field,
+    file_output,
+    metres,
+    raster,
+    raster_output,
+    rasters,
+    setting,
+    text,
+    vector,
+)
 
 CUTS_HELP = (
     "natural_breaks: the most uniform classes. geometric: widths that grow by one ratio. "
@@ -74,8 +88,12 @@ def grid() -> list[Parameter]:
     return advanced(
         raster("GRID", "Raster that gives the grid", "By default the DEM, or else the finest factor.", optional=True),
         metres("CELL_SIZE", "Cell size", "By default that of the grid."),
-        vector("MASK", "Limit the map to", "Polygons. Cells outside get no value.", Source.VectorPolygon, optional=True),
-        text("FACTOR_NAMES", "Factor names", "One for each factor, in the order of the three lists, with commas between."),
+        vector(
+            "MASK", "Limit the map to", "Polygons. Cells outside get no value.", Source.VectorPolygon, optional=True
+        ),
+        text(
+            "FACTOR_NAMES", "Factor names", "One for each factor, in the order of the three lists, with commas between."
+        ),
         text("EXCLUDE", "Factors to leave out", "Their names, with commas between."),
     )
 

@@ -37,13 +37,13 @@ class Samples(Algorithm):
             points_output("OUTPUT", "Samples", "One point per sampled cell."),
         ]
 
-    def run(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         from ..core.raster.layers import Layers
         from ..core.sampling.inventory import Inventories
         from ..core.workflow.points import training_points
         from ..core.workflow.susceptibility import sample
 
         sampling, writing = progress.split(4, 1)
-        given = inputs.build(Layers, progress), inputs.build(Inventories, progress), inputs.build(Settings, progress)
+        given = (inputs.build(Layers, progress), inputs.build(Inventories, progress), inputs.build(Settings, progress))
         site, design = sample(*given, TRAINING_DRAWS, sampling)
         outputs.write_points("OUTPUT", training_points(design.everything, site.stack.grid), writing)

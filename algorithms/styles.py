@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from qgis.core import (
     Qgis,
@@ -22,7 +23,7 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from ..core.palette import SUSCEPTIBILITY, class_colours
 
-Style = QgsRasterRenderer
+Style: TypeAlias = QgsRasterRenderer
 
 
 def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY) -> Style:
@@ -32,7 +33,10 @@ def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY) -> St
     function = QgsColorRampShader(low, high, gradient)
     values = [low + (high - low) * stop.offset for stop in stops]
     function.setColorRampItemList(
-        [QgsColorRampShader.ColorRampItem(value, stop.color, f"{value:.4g}") for value, stop in zip(values, stops, strict=True)]
+        [
+            QgsColorRampShader.ColorRampItem(value, stop.color, f"{value:.4g}")
+            for value, stop in zip(values, stops, strict=True)
+        ]
     )
     shader = QgsRasterShader(low, high)
     shader.setRasterShaderFunction(function)
@@ -72,7 +76,9 @@ class _StyleLoader(QgsProcessingLayerPostProcessorInterface):
         super().__init__()
         self.waiting.add(self)
 
-    def postProcessLayer(self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> None:
+    def postProcessLayer(
+        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
         layer.loadNamedStyle(str(Path(layer.source()).resolve().with_suffix(".qml")))
         layer.triggerRepaint()
         self.waiting.discard(self)

@@ -39,7 +39,7 @@ class Validate(Algorithm):
             *shared.assessment_outputs(),
         ]
 
-    def run(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
         from ..core.raster.layers import Layers
         from ..core.sampling.inventory import Inventories
         from ..core.workflow.validating import validate_map

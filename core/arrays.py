@@ -15,6 +15,12 @@ def expand(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     return which, np.arange(len(which)) + (starts - np.cumsum(lengths) + lengths)[which]
 
 
+def distinct(numbers: Ints) -> Ints:
+    """As `np.unique`, whose hash table is ten times slower on many different integers."""
+    ordered = np.sort(numbers)
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
 def least_of_each(group: Ints, cost: Floats) -> Ints:
     """The position of each group's least cost, by rising group; the first among equals."""
     order = np.lexsort((cost, group))

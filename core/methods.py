@@ -25,8 +25,6 @@ METHODS = {
     for method in (
         Method("statisticalindex", "Statistical index", "bivariate.StatisticalIndex", "all"),
         Method("frequencyratio", "Frequency ratio", "bivariate.FrequencyRatio", "all"),
-        Method(
-            "weightsofevidence", "Weights of evidence", "bivariate.WeightsOfEvidence", "all"
-        ),
+        Method("weightsofevidence", "Weights of evidence", "bivariate.WeightsOfEvidence", "all"),
     )
 }

@@ -41,9 +41,9 @@ class Progress:
             raise Cancelled
 
     def update(self, fraction: float) -> None:
-        self.check()
         if self.feedback:
             self.feedback.setProgress(self._percent(fraction))
+        self.check()
 
     def each(self, items: Sequence[Item]) -> Iterator[Item]:
         stride = len(items) // 200 + 1

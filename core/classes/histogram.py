@@ -35,7 +35,9 @@ class Histogram(NamedTuple):
             regular = values[block.valid & (grid.cells(block.window) % stride == 0)]
             return regular, [np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)]
 
-        regular, extremes = (np.concatenate(part) for part in zip(*dict(stack.map(look, finding)).values(), strict=True))
+        regular, extremes = (
+            np.concatenate(part) for part in zip(*dict(stack.map(look, finding)).values(), strict=True)
+        )
         if np.isnan(extremes).all():
             raise HeadscarpError(f"'{stack.factors[0].name}' has no cell with a value. Check its nodata setting.")
         edges = _edges(regular, np.nanmin(extremes), np.nanmax(extremes))
@@ -46,7 +48,7 @@ class Histogram(NamedTuple):
 
     def reaching(self, low: float, high: float) -> "Histogram":
         """A sample's histogram, stretched to the extremes that the sample may have missed."""
-        values, first = np.unique(np.append(self.values, np.float32([low, high])), return_index=True)
+        values, first = np.unique(np.append(self.values, np.array([low, high], np.float32)), return_index=True)
         return Histogram(values, np.append(self.counts, [1, 1])[first])
 
     def counts_between(self, breaks: Floats) -> Ints:

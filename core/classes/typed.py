@@ -27,7 +27,10 @@ def parse_numbers(text: str, parameter: str) -> Floats:
     if not 0 < len(words) <= MAX_CLASSES:
         raise HeadscarpError(f"{parameter} needs from 1 to {MAX_CLASSES} numbers, but has {len(words)}.")
     for word in words:
-        if not re.fullmatch(r"[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?", word) or abs(float(word)) > 1e30:
+        if (
+            not re.fullmatch(r"[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?", word)
+            or abs(float(word)) > 1e30
+        ):
             raise HeadscarpError(f"{parameter}: '{word[:80]}' is not a number. Give plain numbers, without units.")
     return np.array([float(word) for word in words], np.float32)
 

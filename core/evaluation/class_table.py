@@ -25,7 +25,12 @@ class ClassRow:
 
 
 def class_table(
-    breaks: Sequence[float], histogram: Histogram, cells: Ints, surveyed: Floats | None, held_out: Floats | None, trained: Floats | None
+    breaks: Sequence[float],
+    histogram: Histogram,
+    cells: Ints,
+    surveyed: Floats | None,
+    held_out: Floats | None,
+    trained: Floats | None,
 ) -> list[ClassRow]:
     """The last three are scores on the map's scale. `surveyed` is a uniform sample, where only part was surveyed."""
     uppers = [*breaks, max(breaks[-1], float(histogram.values[-1]))]

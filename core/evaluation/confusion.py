@@ -38,5 +38,5 @@ class Confusion(NamedTuple):
         }
 
 
-def ratio(part: float | None, whole: float) -> float | None:
+def ratio(part: float | None, whole: float | None) -> float | None:
     return float(part / whole) if whole and part is not None else None

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats
 
 Z95 = NormalDist().inv_cdf(0.975)
+CHANCE_VARIANCE = 1 / 12  # Of a placement, when scores are guesses.
 CURVE_STEPS = np.linspace(0, 1, 401)
 
 
@@ -80,6 +81,11 @@ def gain_interval(folds: Sequence[Scores], rivals: Sequence[Scores]) -> tuple[fl
 
 
 def _standard_error(placements: Sequence[Scores]) -> float:
-    # One sample's worth of the spread of pure chance, 1/12, keeps a fold with few landslides from looking exact.
-    variance = sum((side.var() * len(side) + 1 / 12) / len(side) ** 2 for fold in placements for side in fold)
+    """A fold with few landslides borrows a sample's worth of spread from all folds, lest it look exact."""
+    variance = 0.0
+    for sides in zip(*placements, strict=True):
+        counts = np.array([len(side) for side in sides])
+        squares = np.array([side.var() for side in sides]) * counts
+        pooled = (squares.sum() + CHANCE_VARIANCE) / ((counts - 1).sum() + 1)
+        variance += ((squares + pooled) / counts**2).sum()
     return float(np.sqrt(variance)) / len(placements)

@@ -78,7 +78,7 @@ def simulate(size: int, seed: int, progress: Progress) -> Landscape:
         lines=lines,
         gauges=gauges,
         rainfall=np.round(rainfall[tuple(gauges.astype(int).T[::-1])] + random.normal(0, 10, len(gauges))),
-        landslides=[_scar(*divmod(cell, size), aspect.flat[cell], random) for cell in sources.tolist()],
+        landslides=[_scar(cell // size, cell % size, aspect.flat[cell], random) for cell in sources.tolist()],
     )
 
 
@@ -86,7 +86,7 @@ def _streams(relief: Relief) -> list[Floats]:
     """The main river, and each tributary from its source down to a stream that is already drawn."""
     size = len(relief.elevation)
     wet = (relief.catchment.ravel() > STREAM_CATCHMENT) & (relief.receiver >= 0)
-    streams = [np.column_stack([np.arange(size), relief.river]) + 0.5]
+    streams: list[Floats] = [np.column_stack([np.arange(size), relief.river]) + 0.5]
     for source in np.setdiff1d(np.flatnonzero(wet), relief.receiver[wet]).tolist():
         path = [source]
         while wet[path[-1]]:

@@ -40,7 +40,7 @@ def erode(steepness: Floats, cell_size: float, random: np.random.Generator, prog
     size = len(steepness)
     course = 0.5 + 0.1 * smooth_noise(size, size / 2, random)[0] + 0.008 * smooth_noise(size, size / 14, random)[0]
     rounds = [size // 8] * 3 + [size // 4] * 4 + [size // 2] * 3 + [size] * 3
-    catchment, roughness = np.ones((1, 1)), np.ones((0, 0))
+    catchment: Floats = np.ones((1, 1))
     for side in progress.each(rounds):
         step = cell_size * size / side
         if side != len(catchment):

@@ -36,7 +36,7 @@ class ClassWeights(ABC):
     def statistics(cls, counts: ClassCounts) -> dict[str, Floats]:
         seen = counts.cells > 0
         columns = {}
-        for name, values in cls.weigh(ClassCounts(*(column[seen] for column in counts))).items():
+        for name, values in cls.weigh(ClassCounts._make(column[seen] for column in counts)).items():
             columns[name] = np.full(len(seen), cls.neutral, float)
             columns[name][seen] = values
         return columns
@@ -50,7 +50,10 @@ class ClassWeights(ABC):
             rows = zip(scheme.labels, *(column.tolist() for column in columns.values()), scheme.bounds, strict=True)
             names = ("class", *columns)
             tables.append(
-                [{"factor": scheme.factor.name, **dict(zip(names, row, strict=True)), **bounds} for *row, bounds in rows]
+                [
+                    {"factor": scheme.factor.name, **dict(zip(names, row, strict=True)), **bounds}
+                    for *row, bounds in rows
+                ]
             )
         return tables
 
@@ -134,7 +137,12 @@ class WeightsOfEvidence(ClassWeights):
         # Cells of one landslide are not independent, so the error rests on counts of landslides.
         landslides = np.maximum([counts.landslides, counts.landslides.sum() - counts.landslides], 0.5)
         error = np.sqrt((1 / landslides + 1 / table[1]).sum(axis=0))
-        return {"weight": plus - minus, "w_plus": plus, "w_minus": minus, "studentised_contrast": (plus - minus) / error}
+        return {
+            "weight": plus - minus,
+            "w_plus": plus,
+            "w_minus": minus,
+            "studentised_contrast": (plus - minus) / error,
+        }
 
 
 def _expected(counts: ClassCounts) -> Floats:

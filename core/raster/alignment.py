@@ -71,7 +71,7 @@ class Aligned:
         # Reading first means that every kind of nodata is NaN before any value is interpolated.
         values = np.empty(source.shape, np.float32)
         self.band.read(datasets, source, values, self.gaps)
-        nudge = NUDGE if self.resampling == "near" else 0
+        nudge = 0 if self.band.factor.kind is Kind.CONTINUOUS else NUDGE
         across, down = np.minimum(1 / self._reach, 1)
         gdal.Warp(
             self._in_memory(out, target, nudge),

@@ -44,7 +44,9 @@ class Window(NamedTuple):
 
     def tiles(self, height: int, width: int) -> list["Window"]:
         return [
-            Window(self.row + row, self.column + column, min(height, self.height - row), min(width, self.width - column))
+            Window(
+                self.row + row, self.column + column, min(height, self.height - row), min(width, self.width - column)
+            )
             for row in range(0, self.height, height)
             for column in range(0, self.width, width)
         ]

@@ -87,18 +87,20 @@ class Layers:
         bands, dem = ([place_band(band, grid, progress) for band in group] for group in (bands, dem))
         grid = resized(grid, self.cell_size, owner.raster.title)
         progress.log(f"Grid of '{owner.raster.title}': {grid.width:,} × {grid.height:,} cells of {grid.cell_label}.")
-        stack = Stack(bands, grid, self.mask and polygons(self.mask, "MASK", grid, progress))
+        stack = Stack(bands, grid, polygons(self.mask, "MASK", grid, progress))
         for layer in stack.layers:
             if layer.offset is None:
-                how = RESAMPLING.get(layer.resampling, layer.resampling)
+                band, how = layer.band, RESAMPLING.get(layer.resampling, layer.resampling)
                 progress.note(
-                    f"'{layer.band.factor.name}' (cells of {layer.band.grid.cell_label}) is resampled to the grid: {how}."
+                    f"'{band.factor.name}' (cells of {band.grid.cell_label}) is resampled to the grid: {how}."
                 )
         return stack, Stack(dem, grid) if dem else None
 
 
-def polygons(features: Features, parameter: str, grid: Grid, progress: Progress) -> Area:
+def polygons(features: Features | None, parameter: str, grid: Grid, progress: Progress) -> Area | None:
     """The cells of a layer that outlines part of the grid."""
+    if features is None:
+        return None
     shapes = Shapes.of(features, progress).placed(grid, progress)
     if (shapes.dimension != POLYGON).any():
         raise HeadscarpError(f"{parameter} must be polygons, but '{features.name}' holds points or lines.")

@@ -57,7 +57,8 @@ class Draw:
     def __init__(self, size: int, bands: int) -> None:
         self._size = size
         self._limit = np.uint64(2**64 - 1)
-        self._held = [(np.empty(0, np.uint64), np.empty(0, np.int64), np.empty((bands, 0), np.float32))]
+        nothing = np.empty(0, np.uint64), np.empty(0, np.int64), np.empty((bands, 0), np.float32)
+        self._held: list[tuple[NDArray[np.uint64], Ints, Floats]] = [nothing]
         self._lock = threading.Lock()
 
     def offer(self, keys: NDArray[np.uint64], cells: Ints, values: Floats, wanted: Bools) -> None:

@@ -28,7 +28,11 @@ def class_weights(scorer: ClassWeights, result: Result, progress: Progress) -> l
     frame = Frame.around(result.site.stack.grid, result.scores)
     parts = list(zip(scorer.schemes, preview.values, scorer.table(result.design.final), strict=True))
     factors = [
-        {"factor": scheme.factor, "rows": rows, "figure": as_uri(_figure(scorer, scheme, rows, values, preview.step, frame))}
+        {
+            "factor": scheme.factor,
+            "rows": rows,
+            "figure": as_uri(_figure(scorer, scheme, rows, values, preview.step, frame)),
+        }
         for scheme, values, rows in progress.each(parts)
     ]
     return [Section("bivariate.html", {"factors": factors, "scorer": scorer, "most_bars": MOST_BARS})]
@@ -52,7 +56,7 @@ def _figure(
     # Swatches, since a bar of neutral weight is too thin to show its colour.
     beside = axes.get_yaxis_transform()
     axes.scatter(places * 0 - 0.05, places, 45, fills, marker="s", ec=GREY, lw=0.3, transform=beside, clip_on=False)
-    for place, row in zip(places, shown, strict=True):
+    for place, row in enumerate(shown):
         axes.text(-0.09, place, shortened(rows[row]["class"]), ha="right", va="center", transform=beside)
     axes.set(ylim=(len(shown) - 0.4, -0.6), yticks=[], xlabel=scorer.weight_name)
     axes.locator_params(axis="x", nbins=5)

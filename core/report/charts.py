@@ -1,5 +1,7 @@
 """The report's charts of skill."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -15,7 +17,9 @@ TEST, TRAINING, SLOPE = DISTINCT[:3]
 
 def curves(result: Result) -> Figure:
     figure = Figure((PAGE_WIDTH, 3.4))
-    roc, rate = figure.subplots(1, 2, gridspec_kw={"left": 0.075, "right": 0.98, "bottom": 0.13, "top": 0.92, "wspace": 0.24})
+    roc, rate = figure.subplots(
+        1, 2, gridspec_kw={"left": 0.075, "right": 0.98, "bottom": 0.13, "top": 0.92, "wspace": 0.24}
+    )
     if test := result.test:
         for fold in test.sides if len(test.sides) > 1 else ():
             _curve(roc, fold.curve(), color=TEST, alpha=0.25, linewidth=0.7)
@@ -28,7 +32,13 @@ def curves(result: Result) -> Figure:
     if train := result.train:
         _curve(roc, mean_curve(train.sides), f"Training, AUC {train.auc:.2f}", color=TRAINING, linestyle="--")
         area = train.against_area
-        _curve(rate, mean_curve(area), f"Success rate (training), {mean_auc(area) or 0:.2f}", color=TRAINING, linestyle="--")
+        _curve(
+            rate,
+            mean_curve(area),
+            f"Success rate (training), {mean_auc(area) or 0:.2f}",
+            color=TRAINING,
+            linestyle="--",
+        )
     roc.set(title="ROC curve", xlabel="Stable cells called susceptible (%)")
     rate.set(title="Success and prediction rate", xlabel="Area, most susceptible first (%)")
     for axes in (roc, rate):
@@ -40,7 +50,7 @@ def curves(result: Result) -> Figure:
 
 def class_shares(result: Result) -> Figure:
     rows = result.classes
-    series = [
+    series: list[tuple[str, str, list[float | None]]] = [
         ("Area", "#b5b5b5", [row.surveyed_area_share for row in rows]),
         ("Held-out landslides", TEST, [row.landslide_share for row in rows]) if result.test
         else ("Training landslides", TRAINING, [row.train_landslide_share for row in rows]),
@@ -57,6 +67,6 @@ def class_shares(result: Result) -> Figure:
     return figure
 
 
-def _curve(axes: Axes, shares: Floats | None, label: str = "", **look: object) -> None:
+def _curve(axes: Axes, shares: Floats | None, label: str = "", **look: Any) -> None:
     if shares is not None:
-        axes.plot(100 * np.append(0, CURVE_STEPS), 100 * np.append(0, shares), label=label, **look)  # type: ignore[arg-type]
+        axes.plot(100 * np.append(0, CURVE_STEPS), 100 * np.append(0, shares), label=label, **look)

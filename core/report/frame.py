@@ -45,7 +45,10 @@ class Frame:
         x, across, shear, y, turn, down = self.grid.transform
         if shear or turn:
             return
-        for axis, limits, origin, size in ((axes.xaxis, axes.get_xlim(), x, across), (axes.yaxis, axes.get_ylim(), y, down)):
+        for axis, limits, origin, size in (
+            (axes.xaxis, axes.get_xlim(), x, across),
+            (axes.yaxis, axes.get_ylim(), y, down),
+        ):
             low, high = sorted(origin + size * np.array(limits))
             marks = np.array([mark for mark in MaxNLocator(5).tick_values(low, high) if low < mark < high])
             axis.set_ticks((marks - origin) / size, [f"{mark:.10g}" for mark in marks], fontsize=7)
@@ -58,7 +61,9 @@ class Frame:
         metres = max(size * power for size in (1, 2, 5) if size * power <= span / 4 * 1.000001)
         ends = [0.04, 0.04 + metres / span]
         outline = [withStroke(linewidth=5, foreground="white", capstyle="projecting")]
-        axes.plot(ends, [0.04] * 2, "k", lw=3, solid_capstyle="butt", transform=axes.transAxes, path_effects=outline, zorder=5)
+        axes.plot(
+            ends, [0.04] * 2, "k", lw=3, solid_capstyle="butt", transform=axes.transAxes, path_effects=outline, zorder=5
+        )
         label = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
         place = {"xycoords": "axes fraction", "textcoords": "offset points"}
         axes.annotate(label, (sum(ends) / 2, 0.04), (0, 5), ha="center", path_effects=HALO, zorder=5, **place)  # type: ignore[arg-type]

@@ -1,5 +1,7 @@
 """The report's maps."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb, to_rgba_array
@@ -37,7 +39,9 @@ def susceptibility_map(result: Result) -> Figure:
     frame.add_coordinates(axes)
     frame.add_north_arrow(axes)
     _dots(axes, grid, landslides.anchors.cell, LANDSLIDE, len(landslides))
-    entries = [Patch(fc=colour, ec=GREY, lw=0.4, label=row.name) for colour, row in zip(colours, result.classes, strict=True)]
+    entries = [
+        Patch(fc=colour, ec=GREY, lw=0.4, label=row.name) for colour, row in zip(colours, result.classes, strict=True)
+    ]
     entries = entries[:: -1 - len(entries) // 15]
     if np.isnan(scores).any():
         entries.append(Patch(fc=NO_DATA, ec=GREY, lw=0.4, label="Not assessed"))
@@ -94,12 +98,12 @@ def _hillshade(elevation: Preview, grid: Grid) -> Floats:
     right, up = Surface(np.pad(heights, 1, constant_values=np.nan), spacing).gradient
     facing_sun = np.nan_to_num(right - up)
     # Scaled by the relief, so that lowlands show their form and mountains do not turn black.
-    return 0.86 + 0.14 * np.tanh(facing_sun / (facing_sun.std() + 1e-6))
+    return 0.885 + 0.115 * np.tanh(facing_sun / (facing_sun.std() + 1e-6))
 
 
 def _dots(axes: Axes, grid: Grid, cells: Ints, colour: str, crowd: int) -> None:
     size = float(np.clip(55 / np.sqrt(crowd), 0.9, 4))
-    edge = {"markeredgecolor": "white", "markeredgewidth": 0.4 * (size > 2)}
+    edge: dict[str, Any] = {"markeredgecolor": "white", "markeredgewidth": 0.4 * (size > 2)}
     axes.plot(*grid.positions(cells).T, "o", color=colour, markersize=size, rasterized=len(cells) > 5000, **edge)
 
 
@@ -108,4 +112,6 @@ def _dot(colour: str, label: str) -> Line2D:
 
 
 def _legend(axes: Axes, entries: list[Patch | Line2D], title: str) -> None:
-    axes.legend(handles=entries, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left", handlelength=1.4)
+    axes.legend(
+        handles=entries, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left", handlelength=1.4
+    )

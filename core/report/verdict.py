@@ -4,6 +4,7 @@ from ..evaluation.reach import Reach
 from ..evaluation.skill import Skill
 from ..settings import SLOPING_DEGREES
 from ..workflow.result import Result
+from ..workflow.terrain import is_slope
 
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "poorly"), (0, "very poorly"))
 FLATTERED = 0.05  # An AUC that drops this much on sloping ground owed that much to the flats.
@@ -85,6 +86,8 @@ def _slope(result: Result, test: Skill) -> str:
     ).replace(" -0.", " −0.")
     if test.slope.sloping_auc is not None:
         text += f" On ground of {SLOPING_DEGREES}° or more, the map gets {test.slope.sloping_auc:.2f}."
+    if low <= 0 and result.model and not any(map(is_slope, result.model.factors)):
+        text += " No factor is named slope: add one."
     return text
 
 
@@ -93,7 +96,8 @@ def _top_classes(result: Result) -> str:
     subject = "The highest class covers" if len(top) == 1 else f"The {len(top)} highest classes cover"
     area = percent(sum(row.surveyed_area_share for row in top))
     landslides = percent(sum(row.landslide_share or 0 for row in top))
-    return f"{subject} {area} of the {'surveyed ' * bool(result.site.surveyed)}area, with {landslides} of the held-out landslides."
+    ground = "surveyed area" if result.site.surveyed else "area"
+    return f"{subject} {area} of the {ground}, with {landslides} of the held-out landslides."
 
 
 def _untested(result: Result) -> str:

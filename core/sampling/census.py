@@ -73,7 +73,7 @@ def take_census(
             for scheme, size, values in zip(schemes, sizes, block.values, strict=True)
         ]
 
-    totals = [np.zeros((regions, size), np.int64) for size in sizes]
+    totals: list[Ints] = [np.zeros((regions, size), np.int64) for size in sizes]
     for _, counts in stack.map(count, progress):
         totals = [total + more for total, more in zip(totals, counts, strict=True)]
     drawn = [Samples.stable(*draw.result()) for draw in draws]

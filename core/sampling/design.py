@@ -37,7 +37,9 @@ class Design:
         return self.everything if self.split.holds_out_ground else self.everything.without(1)
 
 
-def design_samples(site: Site, settings: Settings, typed_breaks: Mapping[str, Floats], draws: int, progress: Progress) -> Design:
+def design_samples(
+    site: Site, settings: Settings, typed_breaks: Mapping[str, Floats], draws: int, progress: Progress
+) -> Design:
     placing, counting = progress.split(1, 10)
     grid, inventory, tested = site.stack.grid, site.inventory, site.test_inventory or site.inventory
     landslides = _landslides(site, inventory, settings, placing.still())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Ints, distinct
 from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster.area import Area
@@ -86,12 +86,12 @@ class Labelled:
             )
         feature, cell = landslides.cells(grid)
         size = grid.width * grid.height
-        landslide, cell = np.divmod(np.unique(self.landslide[feature] * size + cell), size)
+        landslide, cell = np.divmod(distinct(self.landslide[feature] * size + cell), size)
         points = self.shapes.having(POINT)
         ground = self.is_stable & ~points
         return Inventory(
             extent=self.shapes.extent,
-            given=len(np.unique(self.landslide[self.is_landslide])),
+            given=len(distinct(self.landslide[self.is_landslide])),
             area=landslides,
             landslide=landslide,
             cell=cell,

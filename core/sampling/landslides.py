@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, least_of_each
+from ..arrays import Floats, Ints, distinct, least_of_each
 from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster.grid import Grid
@@ -22,7 +22,7 @@ class Landslides:
     def of(cls, inventory: Inventory, survey: Survey, grid: Grid, progress: Progress) -> "Landslides":
         cells = survey.at(inventory.cell, inventory.landslide + 1)
         name = inventory.extent.name
-        on_grid, used = len(np.unique(inventory.landslide)), len(np.unique(cells.landslide))
+        on_grid, used = len(distinct(inventory.landslide)), len(distinct(cells.landslide))
         if not used:
             raise HeadscarpError(
                 f"Every landslide of {name} lies on nodata, or outside MASK or SURVEYED_AREA. Check those layers."
@@ -30,8 +30,10 @@ class Landslides:
         if outside := inventory.given - on_grid:
             progress.note(f"Landslides of {name} outside the grid, left out: {outside:,}.")
         if unusable := on_grid - used:
-            progress.note(f"Landslides of {name} on nodata, or outside the mask or surveyed area, left out: {unusable:,}.")
-        if shared := len(cells) - len(np.unique(cells.cell)):
+            progress.note(
+                f"Landslides of {name} on nodata, or outside the mask or surveyed area, left out: {unusable:,}."
+            )
+        if shared := len(cells) - len(distinct(cells.cell)):
             progress.note(f"Cells where landslides of {name} overlap, counted once: {shared:,}.")
         cells = _numbered_by_place(cells)
         metres = grid.metres(cells.cell)

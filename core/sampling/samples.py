@@ -24,13 +24,15 @@ class Samples:
 
     def distinct(self) -> "Samples":
         """Each cell once, however many landslides share it."""
-        return self[np.sort(np.unique(self.cell, return_index=True)[1])]
+        _, first = np.unique(self.cell, return_index=True)
+        return self if len(first) == len(self) else self[np.sort(first)]
 
     def __len__(self) -> int:
         return len(self.cell)
 
     def __getitem__(self, chosen: Bools | Ints | slice) -> "Samples":
-        return Samples(*(np.ascontiguousarray(column[..., chosen]) for column in self._columns()))
+        positions = np.arange(len(self))[chosen]
+        return Samples(*(column.take(positions, axis=-1) for column in self._columns()))
 
     def __add__(self, other: "Samples") -> "Samples":
         pairs = zip(self._columns(), other._columns(), strict=True)

@@ -37,15 +37,16 @@ class Site:
             label_field, id_field = (test.find_field(field) or "" for field in fields)
             labelled.append(Labelled.of(test, label_field, id_field, reading.still()))
         stack, dem = layers.stack(bands, burning.still(), [layer.shapes.extent for layer in labelled])
-        outline = inventories.surveyed_area
-        surveyed = outline and polygons(outline, "SURVEYED_AREA", stack.grid, burning.still())
+        surveyed = polygons(inventories.surveyed_area, "SURVEYED_AREA", stack.grid, burning.still())
         placed = [layer.on_grid(stack.grid, burning.still()) for layer in labelled]
         cells = np.concatenate([cells for layer in placed for cells in (layer.cell, layer.stable_points)])
         survey = Survey.of(stack, surveyed, cells, surveying)
         return cls(stack, dem, surveyed, placed[0], placed[1] if test else None, survey)
 
     @classmethod
-    def for_training(cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress) -> "Site":
+    def for_training(
+        cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress
+    ) -> "Site":
         """As `open`, without the factors that are constant."""
         site = cls.open(layers, bands, inventories, progress)
         varying = [factor.low < factor.high for factor in site.survey.factors]

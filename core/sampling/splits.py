@@ -104,5 +104,5 @@ def split_landslides(landslides: Landslides, grid: Grid, settings: Settings, nam
 
 
 def unit_centres(grid: Grid, unit: Ints, cells: Ints) -> Floats:
-    _, distinct = np.unique(cells, return_index=True)
-    return mean_of_each(unit[distinct], grid.metres(cells[distinct]))
+    _, once = np.unique(cells, return_index=True)
+    return mean_of_each(unit[once], grid.metres(cells[once]))

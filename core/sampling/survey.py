@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, scramble
+from ..arrays import Bools, Floats, Ints, distinct, scramble
 from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster.area import Area
@@ -48,7 +48,7 @@ class Survey:
     @classmethod
     def of(cls, stack: Stack, surveyed: Area | None, cells: Ints, progress: Progress) -> "Survey":
         grid, count = stack.grid, len(stack.factors)
-        cells = np.unique(cells)
+        cells = distinct(cells)
         lookup, preview = Lookup(grid, cells, count), Preview(grid, count, PREVIEW_SIDE)
         anywhere = Draw(SAMPLE_CELLS, count)
         within = Draw(SAMPLE_CELLS, count) if surveyed else anywhere

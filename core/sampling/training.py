@@ -55,7 +55,8 @@ class TrainingSet:
         return self.given_stable + self.drawn_stable[:wanted]
 
     def class_counts(self) -> list[ClassCounts]:
-        covered, sampled = self.landslides.cells.distinct(), self.landslide_samples()
+        sampled = self.landslide_samples()
+        covered = sampled if self.every_cell else self.landslides.cells.distinct()
         share = 1 / np.bincount(sampled.landslide)[sampled.landslide]
         counts = []
         for factor, (scheme, ground) in enumerate(zip(self.schemes, self.ground, strict=True)):

@@ -58,7 +58,9 @@ def write_map(model: Model, stack: Stack, path: Path, progress: Progress) -> tup
     write_raster(path, stack.grid, [Factor("Susceptibility")], blocks(), model.provenance)
     for factor, cells in zip(model.factors, unseen, strict=True):
         if cells:
-            progress.note(f"Cells in a class of '{factor.name}' that training never saw, given neutral evidence: {cells:,}.")
+            progress.note(
+                f"Cells in a class of '{factor.name}' that training never saw, given neutral evidence: {cells:,}."
+            )
     band = open_band(Raster(str(path)))
     return Stack([band], band.grid), preview
 

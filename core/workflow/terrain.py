@@ -33,10 +33,14 @@ class Terrain:
             slopes: list[Floats] = np.split(slope, np.cumsum([len(fold.samples) for fold in tests]))[:-1]
             return cls(SlopeCheck.of(tests, slopes, in_degrees=True), "the DEM", elevation)
         for row, factor in enumerate(factors):
-            name = factor.name.casefold()
-            named = "slope" in name and not re.search(NOT_STEEPNESS, name)
-            if named and factor.kind is Kind.CONTINUOUS and factor.low >= 0:
-                in_degrees = np.pi / 2 < factor.high <= 90 and not re.search("perc|pct|%", name)
+            if is_slope(factor):
+                in_degrees = np.pi / 2 < factor.high <= 90 and not re.search("(?i)perc|pct|%", factor.name)
                 check = SlopeCheck.of(tests, [fold.samples.values[row] for fold in tests], in_degrees)
                 return cls(check, f"the factor '{factor.name}'")
         return cls()
+
+
+def is_slope(factor: Factor) -> bool:
+    name = factor.name.casefold()
+    named = "slope" in name and not re.search(NOT_STEEPNESS, name)
+    return named and factor.kind is Kind.CONTINUOUS and factor.low >= 0

@@ -70,7 +70,7 @@ def validate_map(
         breaks = sorted(source.factor.labels)[:-1]
     preview = Preview(site.stack.grid, 1, PREVIEW_SIDE)
     cells = write_classes(site.stack, breaks, None, classing, preview)
-    held_out, trained = (side and side.sides[0].landslides for side in (test, train))
+    held_out, trained = (side.sides[0].landslides if side else None for side in (test, train))
     return Result(
         site=site,
         design=design,
@@ -93,7 +93,9 @@ def _trained_on(landslides: Landslides, site: Site, progress: Progress) -> Bools
     try:
         fingerprint = Fingerprint.from_text(band.provenance[tags.TRAINED_ON])
     except ValueError as error:
-        raise HeadscarpError(f"The record of training in '{band.raster.title}' is damaged. Make the map again.") from error
+        raise HeadscarpError(
+            f"The record of training in '{band.raster.title}' is damaged. Make the map again."
+        ) from error
     cells = landslides.cells
     known = np.isin(landslides.anchors.landslide, cells.landslide[fingerprint.holds(cells.cell, site.stack.grid)])
     if known.mean() > 1 - STRAGGLERS:

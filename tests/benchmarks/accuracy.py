@@ -38,7 +38,10 @@ def logistic_auc(design):
     aucs = []
     for fold in design.split.folds:
         training = replace(design.everything.without(fold), every_cell=False)
-        samples, test = training.landslide_samples() + training.stable_samples(), design.test[design.test.fold == fold]
+        samples, test = (
+            training.landslide_samples() + training.stable_samples(),
+            design.test[design.test.fold == fold],
+        )
         model.fit(samples.values.T.astype(float), samples.is_landslide)
         aucs.append(roc_auc_score(test.is_landslide, model.decision_function(test.values.T.astype(float))))
     return np.mean(aucs)

@@ -1,0 +1,106 @@
+"""The plugin as QGIS loads and runs it."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from qgis.core import QgsApplication, QgsProcessingAlgRunnerTask, QgsProcessingContext
+from qgis.PyQt.QtCore import QEventLoop
+
+import headscarp
+from builders import Log, read
+from headscarp.algorithms.provider import ALGORITHMS
+from headscarp.core.version import VERSION
+
+ROOT = Path(headscarp.__file__).resolve().parent
+# pytest-qgis points QGIS at a profile of its own. This is the one that holds the plugin.
+PROFILES = str(Path(headscarp.__file__).parents[5])
+OPTIONAL = "sklearn", "pyswarms", "skfuzzy"
+
+
+def qgis_process(algorithm, parameters, **variables):
+    command = ["qgis_process", "run", f"headscarp:{algorithm}", "-"]
+    variables.setdefault("QGIS_CUSTOM_CONFIG_PATH", PROFILES)
+    given = json.dumps({"inputs": parameters}, default=str)
+    return subprocess.run(command, input=given, text=True, capture_output=True, env={**os.environ, **variables})
+
+
+def test_loading_imports_nothing_heavy():
+    script = """
+import sys, qgis.core
+application = qgis.core.QgsApplication([], False)
+before = set(sys.modules)
+import headscarp
+plugin = headscarp.classFactory(None)
+plugin.initProcessing()
+print(len(plugin.provider.algorithms()), *{name.split(".")[0] for name in set(sys.modules) - before})
+plugin.unload()
+print(application.processingRegistry().providerById("headscarp"))
+"""
+    count, *imported, left = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert (int(count), left) == (len(ALGORITHMS), "None")
+    assert set(imported) - sys.stdlib_module_names == {"headscarp", "qgis"}
+
+
+def test_everything_runs_in_qgis_process_without_the_optional_packages(area, clean):
+    for package in OPTIONAL:
+        (area.folder / f"{package}.py").write_text("raise ImportError('hidden')")
+    hidden = {"PYTHONPATH": os.pathsep.join([str(area.folder), os.environ["PYTHONPATH"]])}
+    made = area.outputs(OUTPUT="tif", MODEL="json", REPORT="html")
+    for algorithm, parameters in {
+        "frequencyratio": {**area.inputs, **made},
+        "applymodel": {
+            "FACTORS": area.inputs["FACTORS"] + area.inputs["CATEGORICAL"],
+            "MODEL": made["MODEL"],
+            **area.outputs(OUTPUT="tif"),
+        },
+        "classify": {"INPUT": made["OUTPUT"], **area.outputs(OUTPUT="tif")},
+        "validate": {"INPUT": area.inputs["FACTORS"][0], "INVENTORY": area.inputs["INVENTORY"]},
+        "samples": {**area.inputs, **area.outputs(OUTPUT="gpkg")},
+        "exampledata": {"SIZE": 60, "FOLDER": area.folder / "example"},
+    }.items():
+        done = qgis_process(algorithm, parameters, **hidden)
+        assert done.returncode == 0, done.stderr
+    np.testing.assert_array_equal(read(made["OUTPUT"]), clean.map)
+
+
+def test_qgis_process_fails_with_a_message_and_no_traceback(area):
+    done = qgis_process("frequencyratio", {**area.inputs, "LABEL_FIELD": "nope", **area.outputs(OUTPUT="tif")})
+    assert done.returncode == 1 and "no field 'nope'" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_background_task_as_the_dialog_runs_it(area, clean, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", None)
+    outputs = {name: str(path) for name, path in area.outputs(OUTPUT="tif", REPORT="html", TEST_SAMPLES="gpkg").items()}
+    algorithm = QgsApplication.processingRegistry().algorithmById("headscarp:frequencyratio")
+    context, log, loop, ended = QgsProcessingContext(), Log(), QEventLoop(), []
+    task = QgsProcessingAlgRunnerTask(algorithm, {**area.inputs, **outputs}, context, log)
+    task.executed.connect(lambda succeeded, results: (ended.append((succeeded, results["AUC"])), loop.quit()))
+    QgsApplication.taskManager().addTask(task)
+    loop.exec()
+    assert ended == [(True, clean["AUC"])]
+
+
+@pytest.mark.parametrize("kind", ALGORITHMS)
+def test_every_algorithm_and_parameter_has_help(kind):
+    algorithm = kind().create()
+    assert 100 < len(algorithm.shortHelpString()) < 1400
+    assert [p.name() for p in algorithm.parameterDefinitions() if not p.help() and p.name() != "FOLDER"] == []
+
+
+def test_the_zip_holds_a_plugin_that_runs_by_itself(area):
+    archive = subprocess.check_output([sys.executable, ROOT / "tasks.py", "package"], text=True).strip()
+    assert Path(archive).name == f"headscarp-{VERSION}.zip"
+    profile = area.folder / "profiles/default"
+    with zipfile.ZipFile(archive) as files:
+        files.extractall(profile / "python/plugins")
+    paths = [path for path in os.environ["PYTHONPATH"].split(os.pathsep) if not (Path(path) / "headscarp").exists()]
+    alone = {"QGIS_CUSTOM_CONFIG_PATH": str(area.folder), "PYTHONPATH": os.pathsep.join(paths)}
+    subprocess.run(["qgis_process", "plugins", "enable", "headscarp"], env={**os.environ, **alone}, check=True)
+    done = qgis_process("frequencyratio", {**area.inputs, **area.outputs(OUTPUT="tif", REPORT="html")}, **alone)
+    assert done.returncode == 0, done.stderr

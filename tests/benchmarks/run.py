@@ -1,0 +1,24 @@
+"""python tasks.py bench [NAME...] [--areas FILE]"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import accuracy
+import mapping
+
+BENCHMARKS = {
+    "speed": lambda folder, arguments: mapping.speed(folder),
+    "memory": lambda folder, arguments: mapping.memory(folder),
+    "accuracy": lambda folder, arguments: accuracy.run(folder, arguments.areas),
+}
+
+parser = argparse.ArgumentParser(usage=__doc__)
+parser.add_argument("names", nargs="*", help=f"of {', '.join(BENCHMARKS)}; all by default")
+parser.add_argument("--areas", help="JSON: for each area's name, its FACTORS, CATEGORICAL, INVENTORY and LABEL_FIELD")
+arguments = parser.parse_args()
+if unknown := set(arguments.names) - BENCHMARKS.keys():
+    parser.error(f"no such benchmark: {', '.join(unknown)}")
+for name in arguments.names or BENCHMARKS:
+    with tempfile.TemporaryDirectory() as folder:
+        BENCHMARKS[name](Path(folder), arguments)

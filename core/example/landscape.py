@@ -86,7 +86,7 @@ def _streams(relief: Relief) -> list[Floats]:
     """The main river, and each tributary from its source down to a stream that is already drawn."""
     size = len(relief.elevation)
     wet = (relief.catchment.ravel() > STREAM_CATCHMENT) & (relief.receiver >= 0)
-    streams: list[Floats] = [np.column_stack([np.arange(size), relief.river]) + 0.5]
+    streams: list[Floats] = [np.column_stack([np.arange(size) + 0.5, relief.river + 0.5]).astype(float)]
     for source in np.setdiff1d(np.flatnonzero(wet), relief.receiver[wet]).tolist():
         path = [source]
         while wet[path[-1]]:

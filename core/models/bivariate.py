@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..arrays import Floats, finite_numbers
+from ..arrays import Floats, Ints, finite_numbers
 from ..classes.schemes import Scheme
 from ..progress import Progress
 from ..raster.factor import Factor
@@ -121,28 +121,27 @@ class WeightsOfEvidence(ClassWeights):
 
     @staticmethod
     def weigh(counts: ClassCounts) -> dict[str, Floats]:
-        inside, found = counts.cells, counts.landslide_cells
-        outside, elsewhere = inside.sum() - inside, found.sum() - found
-        # Landslide or not, by inside or outside, by class.
-        table = np.array([[found, elsewhere], [inside - found, outside - elsewhere]], float)
-        by_chance = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / inside.sum()
-        informative = (by_chance > 0).all(axis=(0, 1))
-        # Fill an empty corner and keep the totals, which moves the table a little towards chance.
-        towards_chance = np.sign(by_chance - table)
-        emptiest = np.where(table == 0, by_chance, np.inf).min(axis=(0, 1))
-        table += towards_chance * _in_place_of_none(np.where(np.isfinite(emptiest), emptiest, 0))
-        table = np.where(informative, table, 1)
-        shares = table / table.sum(axis=1, keepdims=True)
-        plus, minus = np.log(shares[0] / shares[1])
-        # Cells of one landslide are not independent, so the error rests on counts of landslides.
-        landslides = np.maximum([counts.landslides, counts.landslides.sum() - counts.landslides], 0.5)
-        error = np.sqrt((1 / landslides + 1 / table[1]).sum(axis=0))
-        return {
-            "weight": plus - minus,
-            "w_plus": plus,
-            "w_minus": minus,
-            "studentised_contrast": (plus - minus) / error,
-        }
+        others = counts.cells - counts.landslide_cells
+        plus, minus, _ = _evidence(counts.landslide_cells, others)
+        # Cells of one landslide are not independent, so the error rests on counts of landslides. So does the
+        # contrast of an empty class here, or the lack of a single landslide would look like the lack of hundreds.
+        plus_by_landslides, minus_by_landslides, error = _evidence(counts.landslides, others)
+        tested = np.where(counts.landslide_cells > 0, plus - minus, plus_by_landslides - minus_by_landslides)
+        return {"weight": plus - minus, "w_plus": plus, "w_minus": minus, "studentised_contrast": tested / error}
+
+
+def _evidence(found: Floats | Ints, others: Ints) -> tuple[Floats, Floats, Floats]:
+    """W⁺, W⁻ and the standard error of their difference."""
+    # Landslide or not, by inside or outside, by class.
+    table = np.array([[found, found.sum() - found], [others, others.sum() - others]], float)
+    by_chance = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / table.sum(axis=(0, 1))
+    # Fill an empty corner and keep the totals, which moves the table a little towards chance.
+    emptiest = np.where(table == 0, by_chance, np.inf).min(axis=(0, 1))
+    table += np.sign(by_chance - table) * _in_place_of_none(np.where(np.isfinite(emptiest), emptiest, 0))
+    table = np.where((by_chance > 0).all(axis=(0, 1)), table, 1)  # A class that is all there is tells nothing.
+    shares = table / table.sum(axis=1, keepdims=True)
+    plus, minus = np.log(shares[0] / shares[1])
+    return plus, minus, np.sqrt((1 / table).sum(axis=(0, 1)))
 
 
 def _expected(counts: ClassCounts) -> Floats:

@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 TILE = 256  # Of the files we write; windows are made of whole tiles.
 WINDOW_CELLS = 2**18  # Small enough for a factor's window to stay in the processor's cache.
-WINDOW_VALUES = 2**24  # The most that one thread holds, over all factors.
+HELD_VALUES = 2**25  # The most that all threads hold, over all factors.
 THREADS = min(os.cpu_count() or 1, 6)  # More would add memory, and wait for the disk.
 
 
@@ -24,7 +24,7 @@ def plan_windows(grid: Grid, bands: Sequence[Band]) -> list[Window]:
     height = 2 * TILE if any(TILE < band.block_shape[0] <= 2 * TILE for band in bands) else TILE
     widest_block = max((band.block_shape[1] for band in bands), default=TILE)
     wanted = -(-max(widest_block, WINDOW_CELLS // height) // TILE)
-    affordable = WINDOW_VALUES // (height * TILE * (len(bands) + 4))
+    affordable = HELD_VALUES // (THREADS * height * TILE * (len(bands) + 4))
     return grid.whole.tiles(height, TILE * max(1, min(wanted, affordable)))
 
 

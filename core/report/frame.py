@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..raster.grid import Grid, Window
 from ..raster.picking import Preview
 
-HALO = [withStroke(linewidth=2.5, foreground="white")]
+CARD = {"facecolor": "white", "linewidth": 0, "pad": 1.5}
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ class Frame:
             (axes.yaxis, axes.get_ylim(), y, down),
         ):
             low, high = sorted(origin + size * np.array(limits))
-            marks = np.array([mark for mark in MaxNLocator(5).tick_values(low, high) if low < mark < high])
+            marks = np.array(MaxNLocator(5).tick_values(low, high))
+            marks = marks[np.abs(marks - (low + high) / 2) < 0.42 * (high - low)]  # Labels must fit.
             axis.set_ticks((marks - origin) / size, [f"{mark:.10g}" for mark in marks], fontsize=7)
         for label in axes.get_yticklabels():
             label.set(rotation=90, rotation_mode="anchor", ha="center", va="bottom")
@@ -65,8 +66,8 @@ class Frame:
             ends, [0.04] * 2, "k", lw=3, solid_capstyle="butt", transform=axes.transAxes, path_effects=outline, zorder=5
         )
         label = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
-        place = {"xycoords": "axes fraction", "textcoords": "offset points"}
-        axes.annotate(label, (sum(ends) / 2, 0.04), (0, 5), ha="center", path_effects=HALO, zorder=5, **place)  # type: ignore[arg-type]
+        middle = sum(ends) / 2, 0.04
+        axes.annotate(label, middle, (0, 8), "axes fraction", "offset points", ha="center", bbox=CARD, zorder=5)
 
     def add_north_arrow(self, axes: Axes) -> None:
         origin = self.grid.to_map(np.zeros((1, 2)))
@@ -74,5 +75,5 @@ class Frame:
         turn = -np.degrees(np.arctan2(right, -down))
         axes.annotate(
             "▲\nN", (1, 1), (-14, -18), "axes fraction", "offset points",
-            ha="center", va="center", rotation=turn, size=10, linespacing=0.9, path_effects=HALO, zorder=5,
+            ha="center", va="center", rotation=turn, size=10, linespacing=0.9, bbox=CARD, zorder=5,
         )  # fmt: skip

@@ -16,7 +16,7 @@ from ..raster.grid import Grid
 from ..raster.picking import Preview
 from ..workflow.result import Result
 from .drawing import GREY, PAGE_WIDTH
-from .frame import HALO, Frame
+from .frame import CARD, Frame
 
 LANDSLIDE = "#0047b3"
 NO_DATA = "#e4e4e4"
@@ -28,7 +28,8 @@ def susceptibility_map(result: Result) -> Figure:
     breaks = np.array([row.upper for row in result.classes[:-1]], np.float32)
     image = painted(count_below(scores, breaks), colours, np.isnan(scores))
     if result.terrain.elevation:
-        image[..., :3] = image[..., :3] * _hillshade(result.terrain.elevation, grid)[..., None]
+        light = np.where(np.isnan(scores), 1, _hillshade(result.terrain.elevation, grid))
+        image[..., :3] = image[..., :3] * light[..., None]
     landslides = result.design.everything.landslides
     rows, columns = np.divmod(landslides.cells.cell, grid.width)
     step = result.scores.step
@@ -67,7 +68,7 @@ def folds_map(result: Result) -> Figure:
         _dots(axes, grid, cells, colour, 2 * len(trained))
         if design.split.holds_out_ground and len(cells):
             x, y = grid.positions(cells).mean(axis=0)
-            axes.text(x, y, str(number), size=13, weight="bold", ha="center", va="center", path_effects=HALO)
+            axes.text(x, y, str(number), weight="bold", ha="center", va="center", bbox=CARD)
     _legend(axes, [_dot(colour, f"{name} ({len(cells):,})") for name, (cells, colour) in groups.items()], "Landslides")
     return figure
 

@@ -8,6 +8,7 @@ from ..workflow.terrain import is_slope
 
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "poorly"), (0, "very poorly"))
 FLATTERED = 0.05  # An AUC that drops this much on sloping ground owed that much to the flats.
+FEW_LANDSLIDES = 5
 UNREACHED = 0.1  # The share of a map that may lie far from all landslides without remark.
 
 
@@ -43,7 +44,7 @@ def _judged(test: Skill) -> str:
     if slope := test.slope:
         sloping = slope.sloping_auc
         if sloping is not None and test.auc - sloping > FLATTERED and _grade(sloping) != _grade(test.auc):
-            text += f" overall, but {_grade(sloping)} on sloping ground"
+            text += f" overall, and {_grade(sloping)} on sloping ground"
         least, most = slope.gain_interval
         compared = "beats" if least > 0 else "does worse than" if most < 0 else "does not clearly beat"
         text += f". It {compared} slope alone"
@@ -61,11 +62,13 @@ def _auc(test: Skill) -> str:
 def _protocol(result: Result, test: Skill) -> str:
     count = sum(len(fold.landslides) for fold in test.sides)
     if result.validation == "spatial":
+        fewest = min(len(fold.landslides) for fold in test.sides)
+        unsteady = f" One region has only {fewest} to test on, so another SEED may give quite another figure."
         return (
             f"The area was split into {len(result.design.split.folds)} regions, and each was predicted by a model "
             f"fitted to the others; their AUCs run from {min(test.fold_auc):.2f} to {max(test.fold_auc):.2f}. "
             f"The map itself uses all {len(result.design.final.landslides):,} landslides."
-        )
+        ) + unsteady * (fewest < FEW_LANDSLIDES)
     if result.validation == "random":
         return (
             f"It was measured on {count:,} landslides, held out at random. Neighbouring slopes resemble each "

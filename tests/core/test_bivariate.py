@@ -25,6 +25,12 @@ def test_the_contrasts_error_rests_on_landslides_and_not_on_their_cells():
     assert result["studentised_contrast"][0] == pytest.approx(result["weight"][0] / error)
 
 
+def test_an_empty_class_is_significant_only_where_many_landslides_were_due():
+    result = statistics(WeightsOfEvidence, [2000, 50_000, 48_000], [0, 0, 5000], landslides=[0, 0, 50])
+    one_due, many_due, _ = result["studentised_contrast"]
+    assert many_due < -2 < one_due < 0
+
+
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("size", [1, 2, 50, 100_000])
 def test_an_empty_class_weighs_less_than_chance_and_than_one_landslide(method, size):

@@ -1,5 +1,6 @@
 """Short ways to declare a parameter. Defaults, ranges and choices come from the core's settings."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, TypeAlias
 
@@ -47,15 +48,12 @@ def setting(name: str, label: str, help: str, of: type[Checked] = Settings, **ch
     [field] = (field for field in fields(of) if field.name == name.lower())
     rules = {"default": field.default, **field.metadata, **changes}
     if "options" in rules:
-        parameter = QgsProcessingParameterEnum(
-            name, label, list(rules["options"]), False, rules["default"], False, True
-        )
-    elif "range" in rules:
-        kind = Number.Integer if field.type is int else Number.Double
-        parameter = QgsProcessingParameterNumber(name, label, kind, rules["default"], False, *rules["range"])
-        parameter.setMetadata({"widget_wrapper": {"decimals": 2}})
-    else:
+        return choice(name, label, help, rules["options"], rules["default"])
+    if "range" not in rules:
         return text(name, label, help)
+    kind = Number.Integer if field.type is int else Number.Double
+    parameter = QgsProcessingParameterNumber(name, label, kind, rules["default"], False, *rules["range"])
+    parameter.setMetadata({"widget_wrapper": {"decimals": 2}})
     return explained(parameter, help)
 
 
@@ -63,8 +61,15 @@ def text(name: str, label: str, help: str) -> Parameter:
     return explained(QgsProcessingParameterString(name, label, optional=True), help)
 
 
-def metres(name: str, label: str, help: str) -> Parameter:
-    parameter = QgsProcessingParameterNumber(name, f"{label} (m)", Number.Double, optional=True, minValue=0)
+def choice(name: str, label: str, help: str, options: Sequence[str], default: str | list[str]) -> Parameter:
+    """Several can be chosen if the default is a list."""
+    several = isinstance(default, list)
+    return explained(QgsProcessingParameterEnum(name, label, list(options), several, default, False, True), help)
+
+
+def amount(name: str, label: str, help: str) -> Parameter:
+    """A number that may be left empty."""
+    parameter = QgsProcessingParameterNumber(name, label, Number.Double, optional=True, minValue=0)
     return explained(parameter, help)
 
 

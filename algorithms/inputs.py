@@ -77,16 +77,21 @@ class Inputs:
             return [self._raster(layer, name, item) for layers, item in lists for layer in layers or [None]]
         if kind == "source":
             return self._vector(name, value)
+        if kind == "boolean":
+            return algorithm.parameterAsBoolean(*arguments)
         if kind in ("number", "band"):
             whole = kind == "band" or parameter.dataType() == Qgis.ProcessingNumberParameterType.Integer
             number = (algorithm.parameterAsInt if whole else algorithm.parameterAsDouble)(*arguments)
             return None if kind == "band" and number < 1 else number
         text = ", ".join(map(str, value)) if isinstance(value, list) else algorithm.parameterAsString(*arguments)
-        if kind == "enum" and text not in parameter.options():  # QGIS would take the default in silence.
-            raise HeadscarpError(f"{name} is '{text}'. Choose one of: {', '.join(parameter.options())}.")
+        words = [word.strip() for word in re.split("[,;\n]", text) if word.strip()]
+        if kind == "enum":
+            if not words or not set(words) <= set(parameter.options()):  # QGIS would take the default in silence.
+                raise HeadscarpError(f"{name} is '{text}'. Choose from: {', '.join(parameter.options())}.")
+            return words if parameter.allowMultiple() else text
         if kind == "file":
             self.files.append(text)
-        return [word.strip() for word in re.split("[,;\n]", text) if word.strip()] if name in NAME_LISTS else text
+        return words if name in NAME_LISTS else text
 
     def _raster(self, layer: Any, name: str, given: object) -> Raster:
         if layer is None or not layer.isValid() or layer.type() != Qgis.LayerType.Raster:

@@ -1,14 +1,15 @@
 """The parameters that several algorithms share, each worded once."""
 
-from ..core.settings import CUTS
+from ..core.settings import CUTS, ELEVATION_UNITS
 from .fields import (
     Parameter,
     Source,
     advanced,
+    amount,
     band,
+    choice,
     field,
     file_output,
-    metres,
     raster,
     raster_output,
     rasters,
@@ -60,8 +61,15 @@ def landslide_id() -> Parameter:
     return field("ID_FIELD", "Field that identifies a landslide", help, of="INVENTORY")
 
 
-def dem(help: str) -> list[Parameter]:
-    return [raster("DEM", "Elevation model (DEM)", help, optional=True), *advanced(band("DEM_BAND", "DEM band", "DEM"))]
+def dem(help: str, optional: bool = True) -> list[Parameter]:
+    unit = "auto: what the file states, or else metres. In a CRS of feet, heights too steep to be metres are feet."
+    return [
+        raster("DEM", "Elevation model (DEM)", help, optional),
+        *advanced(
+            band("DEM_BAND", "DEM band", "DEM"),
+            choice("ELEVATION_UNIT", "Unit of the DEM's heights", unit, ELEVATION_UNITS, ELEVATION_UNITS[0]),
+        ),
+    ]
 
 
 def seed() -> Parameter:
@@ -87,7 +95,7 @@ def validation() -> list[Parameter]:
 def grid() -> list[Parameter]:
     return advanced(
         raster("GRID", "Raster that gives the grid", "By default the DEM, or else the finest factor.", optional=True),
-        metres("CELL_SIZE", "Cell size", "By default that of the grid."),
+        amount("CELL_SIZE", "Cell size (m)", "By default that of the grid."),
         vector(
             "MASK", "Limit the map to", "Polygons. Cells outside get no value.", Source.VectorPolygon, optional=True
         ),

@@ -8,9 +8,15 @@ from .bivariate import FrequencyRatio, StatisticalIndex, WeightsOfEvidence
 from .classify import Classify
 from .exampledata import ExampleData
 from .samples import Samples
+from .terrainfactors import TerrainFactors
 from .validate import Validate
+from .vectorfactors import CategoryFactor, DensityFactor, DistanceFactor, KrigingFactor
 
-ALGORITHMS = (ExampleData, Samples, StatisticalIndex, FrequencyRatio, WeightsOfEvidence, Validate, Classify, ApplyModel)
+ALGORITHMS = (
+    *(ExampleData, TerrainFactors, DistanceFactor, DensityFactor, CategoryFactor, KrigingFactor, Samples),
+    *(StatisticalIndex, FrequencyRatio, WeightsOfEvidence),
+    *(Validate, Classify, ApplyModel),
+)
 
 
 class Provider(QgsProcessingProvider):

@@ -1,6 +1,7 @@
 """How output rasters look: in a .qml beside the file, and on the layer that QGIS opens after a run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import TypeAlias
 
@@ -21,12 +22,12 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
-from ..core.palette import SUSCEPTIBILITY, class_colours
+from ..core.palette import CATEGORIES, SUSCEPTIBILITY, class_colours
 
 Style: TypeAlias = QgsRasterRenderer
 
 
-def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY) -> Style:
+def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY, band: int = 1) -> Style:
     high = high if high > low else low + 1
     stops = [QgsGradientStop(i / (len(colours) - 1), QColor(colour)) for i, colour in enumerate(colours)]
     gradient = QgsGradientColorRamp(stops[0].color, stops[-1].color, False, stops[1:-1])
@@ -40,16 +41,19 @@ def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY) -> St
     )
     shader = QgsRasterShader(low, high)
     shader.setRasterShaderFunction(function)
-    renderer = QgsSingleBandPseudoColorRenderer(None, 1, shader)
+    renderer = QgsSingleBandPseudoColorRenderer(None, band, shader)
     renderer.setClassificationMin(low)
     renderer.setClassificationMax(high)
     return renderer
 
 
-def classes(names: Sequence[str], colours: Sequence[str] = ()) -> Style:
-    """For the codes 1, 2, 3 and so on."""
-    pairs = enumerate(zip(names, colours or class_colours(len(names)), strict=True), 1)
-    entries = [QgsPalettedRasterRenderer.Class(code, QColor(colour), name) for code, (name, colour) in pairs]
+def classes(names: Sequence[str]) -> Style:
+    return categories(dict(enumerate(names, 1)), class_colours(len(names)))
+
+
+def categories(labels: Mapping[float, str], colours: Sequence[str] = CATEGORIES) -> Style:
+    pairs = zip(labels.items(), cycle(colours))
+    entries = [QgsPalettedRasterRenderer.Class(code, QColor(colour), name) for (code, name), colour in pairs]
     return QgsPalettedRasterRenderer(None, 1, entries)
 
 

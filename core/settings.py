@@ -1,5 +1,6 @@
 """Every default and limit, written once. The dialogs read them at load, so nothing heavy is imported."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -13,6 +14,8 @@ MAX_CLASSES = 100
 MAX_LANDSLIDE_CELLS = 20_000_000
 MAX_NON_LANDSLIDES = 2_000_000
 MAX_MODEL_BYTES = 100_000_000
+MAX_RADIUS_CELLS = 1000
+MAX_GAUGES = 3000
 
 TEST_DRAWS = 1000  # Non-landslide cells per test region.
 TRAINING_DRAWS = 5000  # Non-landslide cells, unless a ratio is given.
@@ -20,6 +23,20 @@ LANDSLIDE_SHARES = (2, 5, 13, 25, 55)  # Percent of held-out landslides, from ve
 SLOPING_DEGREES = 5
 
 CUTS = ("natural_breaks", "geometric", "quantile", "equal")
+STUDIES_TERRAIN = (
+    *("elevation", "slope", "aspect", "curvature", "plan_curvature", "profile_curvature"),
+    *("twi", "spi", "relief", "stream_distance", "stream_density"),
+)
+TERRAIN_FACTORS = (*STUDIES_TERRAIN, "context")
+ELEVATION_UNITS = ("auto", "metres", "feet")
+VARIOGRAMS = ("auto", "exponential", "spherical")
+
+# Defaults that follow the cell size, in cells. That size is first rounded to 1, 2, 3 or 5 times a power of ten.
+RELIEF_CELLS = 5
+DENSITY_CELLS = 25
+CONTEXT_CELLS = (1, 3, 7, 15, 31)
+STREAM_CELLS = 500
+ROUTING_BYTES = 40  # The most memory that flow routing takes per cell.
 
 
 def number(default: float, low: float, high: float) -> Any:
@@ -61,6 +78,17 @@ class Settings(Checked):
     classification: str = choice("natural_breaks", (*CUTS, "manual", "landslide_share"))
     class_count: int = number(5, 2, MAX_CLASSES)
     breaks: str = ""
+
+
+@dataclass(frozen=True)
+class TerrainSettings(Checked):
+    """Radii are in metres and the threshold in km². With 0, or no radii, they suit the cell size."""
+
+    derive: Sequence[str] = STUDIES_TERRAIN
+    relief_radius: float = number(0.0, 0, 1e6)
+    stream_threshold: float = number(0.0, 0, 1e7)
+    density_radius: float = number(0.0, 0, 1e6)
+    context_radii: str = ""
 
 
 @dataclass(frozen=True)

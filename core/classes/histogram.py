@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster.stack import Block, Stack
 
@@ -39,7 +38,7 @@ class Histogram(NamedTuple):
             np.concatenate(part) for part in zip(*dict(stack.map(look, finding)).values(), strict=True)
         )
         if np.isnan(extremes).all():
-            raise HeadscarpError(f"'{stack.factors[0].name}' has no cell with a value. Check its nodata setting.")
+            raise stack.empty()
         edges = _edges(regular, np.nanmin(extremes), np.nanmax(extremes))
         highest, counts = np.full(len(edges), -np.inf, np.float32), np.zeros(len(edges), np.int64)
         for _, (tops, more) in stack.map(lambda block: _bin(block.values[0][block.valid], edges), counting):

@@ -12,7 +12,6 @@ from scipy import ndimage
 from scipy.sparse import coo_array, csgraph
 
 from ..arrays import Floats, Ints
-from ..factors.flow import accumulate
 from ..progress import Progress
 
 HILLSLOPE_CATCHMENT = 20_000  # Square metres; with less, ground stands at its steepest.
@@ -53,11 +52,24 @@ def erode(steepness: Floats, cell_size: float, random: np.random.Generator, prog
         climb, receiver, _ = csgraph.dijkstra(
             _climbs(gradient * step), indices=np.flatnonzero(in_river), return_predecessors=True, min_only=True
         )
-        catchment = accumulate(receiver).reshape(side, side) * step**2
+        catchment = _accumulate(receiver).reshape(side, side) * step**2
         catchment[in_river] = (side * step) ** 2
     climb = ndimage.gaussian_filter(climb.reshape(size, size), 1.0)
     floor = 400 + 0.006 * cell_size * np.arange(size)
     return Relief(floor + climb - 0.97 * VALLEY_FILL * np.tanh(climb / VALLEY_FILL), floor, receiver, catchment, river)
+
+
+def _accumulate(receiver: Ints) -> Floats:
+    """How many cells drain through each cell, itself included. A negative receiver ends a path."""
+    total = np.ones(len(receiver))
+    donors = np.bincount(receiver[receiver >= 0], minlength=len(receiver))
+    finished = np.flatnonzero(donors == 0)
+    while len(finished := finished[receiver[finished] >= 0]):
+        below = receiver[finished]
+        np.add.at(total, below, total[finished])
+        np.subtract.at(donors, below, 1)
+        finished = np.unique(below[donors[below] == 0])
+    return total
 
 
 def _resized(field: Floats, side: int) -> Floats:

@@ -23,14 +23,47 @@ class Surface:
         up = self._combine([[1, 2, 1], [0, 0, 0], [-1, -2, -1]]) / (8 * self._height)
         return right, up
 
-    def slope(self) -> Floats:
+    @cached_property
+    def tangent(self) -> Floats:
         right, up = self.gradient
-        return np.degrees(np.arctan(np.sqrt(right * right + up * up)))
+        return np.sqrt(right * right + up * up)
 
-    def aspect(self) -> Floats:
-        """The direction downhill, in degrees clockwise from the top of the grid."""
-        right, up = self.gradient
-        return np.where((right == 0) & (up == 0), FLAT, 180 + np.degrees(np.arctan2(right, up)))
+    def slope(self) -> Floats:
+        return np.degrees(np.arctan(self.tangent))
+
+    def aspect(self, bearing: float = 0) -> Floats:
+        """The direction downhill, in degrees clockwise from north. The top of the grid has this bearing."""
+        direction = np.degrees(np.arctan2(*self.gradient)) + np.float32(180 + bearing % 360)
+        direction[direction >= 360] -= 360
+        direction[self.tangent == 0] = FLAT
+        return direction
+
+    def curvature(self) -> Floats:
+        """Per metre, and positive where convex (Zevenbergen and Thorne 1987). Plan and profile add up to it."""
+        xx, yy = self._bends
+        return -(xx + yy)
+
+    def profile_curvature(self) -> Floats:
+        """Down the slope; 0 where there is none."""
+        return self._directional[0]
+
+    def plan_curvature(self) -> Floats:
+        """Across the slope; 0 where there is none."""
+        return self._directional[1]
+
+    @cached_property
+    def _bends(self) -> tuple[Floats, Floats]:
+        xx = self._combine([[0, 0, 0], [1, 0, 1], [0, 0, 0]]) / self._width**2
+        return xx, self._combine([[0, 1, 0], [0, 0, 0], [0, 1, 0]]) / self._height**2
+
+    @cached_property
+    def _directional(self) -> tuple[Floats, Floats]:
+        x = self._combine([[0, 0, 0], [-1, 0, 1], [0, 0, 0]]) / (2 * self._width)
+        y = self._combine([[0, 1, 0], [0, 0, 0], [0, -1, 0]]) / (2 * self._height)
+        twist = x * y * self._combine([[-1, 0, 1], [0, 0, 0], [1, 0, -1]]) / (2 * self._width * self._height)
+        (xx, yy), x2, y2 = self._bends, x * x, y * y
+        steepness = np.maximum(x2 + y2, np.float32(1e-30))
+        return -(xx * x2 + yy * y2 + twist) / steepness, -(xx * y2 + yy * x2 - twist) / steepness
 
     def _combine(self, weights: list[list[float]]) -> Floats:
         """A weighted sum of the neighbours' heights above the cell. Differences keep Float32 precise."""

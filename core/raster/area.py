@@ -25,23 +25,18 @@ class Area:
     stop: Ints
 
     @classmethod
-    def of(cls, shapes: Shapes, grid: Grid, progress: Progress) -> "Area":
+    def of(cls, shapes: Shapes, grid: Grid, progress: Progress, keep_small: bool = True) -> "Area":
         """Polygons cover the cells whose centre they hold, or else one cell; the rest, all that they touch."""
-        vertices = shapes.on_grid(shapes.vertices, grid)
-        first, second = vertices[shapes.starts], vertices[shapes.ends]
-        placed = ~np.isin(shapes.part, shapes.part[np.isnan(first).any(axis=1)])
-        filled = shapes.dimension[shapes.part] == POLYGON
-        runs = np.hstack(
-            [
-                cover(first[chosen], second[chosen], shapes.part[chosen], grid)
-                for cover, chosen in ((_filled, placed & filled), (_touched, placed & ~filled))
-            ]
-        )
+        first, second, part = shapes.segments(grid)
+        filled = shapes.dimension[part] == POLYGON
+        kinds = (_filled, filled), (_touched, ~filled)
+        runs = np.hstack([cover(first[chosen], second[chosen], part[chosen], grid) for cover, chosen in kinds])
         runs[0] = shapes.feature[runs[0]]
-        small = np.setdiff1d(shapes.feature[shapes.dimension == POLYGON], runs[0])
-        points = np.nan_to_num(shapes.on_grid(shapes.inner_points(small, progress), grid), nan=-1)
-        runs = np.hstack([runs, _touched(points, points, small, grid)])
-        return cls(*runs[:, np.argsort(runs[1], kind="stable")])
+        if keep_small:
+            small = np.setdiff1d(shapes.feature[shapes.dimension == POLYGON], runs[0])
+            points = np.nan_to_num(shapes.on_grid(shapes.inner_points(small, progress), grid), nan=-1)
+            runs = np.hstack([runs, _touched(points, points, small, grid)])
+        return cls(*runs.take(np.argsort(runs[1], kind="stable"), axis=1))
 
     @property
     def size(self) -> int:

@@ -70,6 +70,7 @@ class Band:
     masked: bool
     scale: float
     offset: float
+    unit: str
     provenance: Mapping[str, str]
     fillers_found: set[int] = field(default_factory=set, compare=False)
 
@@ -93,16 +94,19 @@ class Band:
             values[np.isnan(values)] = gaps
 
     def probe(self) -> Floats:
-        """Stored values from patches all over the raster: a cheap look that no window size changes."""
+        values = np.concatenate([patch.ravel() for patch in self.patches()])
+        return values[~np.isnan(values)]
+
+    def patches(self) -> list[Floats]:
+        """Stored values from all over the raster: a cheap look that no window size changes."""
         dataset, grid = gdal.Open(self.raster.uri), self.grid
-        patches = []
+        patches: list[Floats] = []
         for part in grid.whole.tiles(-(-grid.height // 8), -(-grid.width // 8)):
             patch = part._replace(height=min(part.height, 128), width=min(part.width, 128))
             patches.append(np.empty(patch.shape, np.float32))
             self._read_stored(dataset, patch, patches[-1])
             dataset.FlushCache()
-        values = np.concatenate([patch.ravel() for patch in patches])
-        return values[~np.isnan(values)]
+        return patches
 
     @cached_property
     def _fillers(self) -> list[int]:
@@ -188,5 +192,6 @@ def _describe(raster: Raster, band: gdal.Band, grid: Grid, south_up: bool, alone
         masked=not band.GetMaskFlags() & (gdal.GMF_ALL_VALID | gdal.GMF_NODATA),
         scale=band.GetScale() or 1,
         offset=band.GetOffset() or 0,
+        unit=band.GetUnitType(),
         provenance=tags.read_provenance(band),
     )

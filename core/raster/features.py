@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import isnan
 from pathlib import Path
 
 from osgeo import ogr
@@ -45,3 +46,10 @@ class Features:
                 f"'{self.name}' has no field '{name}'. Choose one of: {', '.join(self.columns) or '(it has none)'}."
             )
         return self.columns[found]
+
+
+def as_text(value: object) -> str:
+    """An attribute as the user sees it, without stray spaces; empty if it is missing."""
+    if isinstance(value, float):
+        return "" if isnan(value) else repr(value).removesuffix(".0")
+    return "" if value is None else " ".join(str(value).split())

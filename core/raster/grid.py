@@ -25,6 +25,14 @@ class Window(NamedTuple):
     def shape(self) -> tuple[int, int]:
         return self.height, self.width
 
+    @property
+    def rows(self) -> Ints:
+        return np.arange(self.row, self.row + self.height)
+
+    @property
+    def columns(self) -> Ints:
+        return np.arange(self.column, self.column + self.width)
+
     def grown(self, margin: int) -> "Window":
         return Window(self.row - margin, self.column - margin, self.height + 2 * margin, self.width + 2 * margin)
 
@@ -105,8 +113,7 @@ class Grid:
         return self.positions(cells) * self.cell_metres
 
     def cells(self, window: Window) -> Ints:
-        rows = np.arange(window.row, window.row + window.height)
-        return rows[:, None] * self.width + np.arange(window.column, window.column + window.width)
+        return window.rows[:, None] * self.width + window.columns
 
     def part(self, window: Window) -> "Grid":
         [(x, y)] = self.to_map(np.array([[window.column, window.row]], float)).tolist()
@@ -141,7 +148,7 @@ class Grid:
             width=max(1, ceil(self.width / across - SAME_PLACE)),
         )
 
-    def spacing(self, rows: Ints) -> Floats:
+    def spacing(self, rows: Ints | Floats) -> Floats:
         """The width and height in metres of the cells of some rows; in degrees they vary with latitude."""
         known_rows, sizes = self._measured_cells
         return np.column_stack([np.interp(rows + 0.5, known_rows, size) for size in sizes])
@@ -154,6 +161,11 @@ class Grid:
     @property
     def cell_area(self) -> float:
         return self.cell_metres[0] * self.cell_metres[1]
+
+    @property
+    def bearing(self) -> float:
+        """Of the top of the grid, in degrees clockwise from north."""
+        return float(np.degrees(np.arctan2(-self.transform[2], -self.transform[5])))
 
     @property
     def cell_label(self) -> str:

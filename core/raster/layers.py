@@ -11,6 +11,7 @@ from ..progress import Progress
 from ..settings import MAX_CELLS, MAX_FACTORS, MAX_SIDE
 from .area import Area
 from .band import FILLERS, Band, Raster, open_band, open_bands
+from .elevation import in_metres
 from .factor import Kind
 from .features import Features
 from .grid import Extent, Grid
@@ -33,6 +34,7 @@ class Layers:
     exclude: Sequence[str] = ()
     dem: Raster | None = None
     dem_band: int | None = None
+    elevation_unit: str = "auto"
     grid: Raster | None = None
     cell_size: float | None = None
     mask: Features | None = None
@@ -81,7 +83,8 @@ class Layers:
         self, bands: Sequence[Band], progress: Progress, vectors: Sequence[Extent] = ()
     ) -> tuple[Stack, Stack | None]:
         """These bands on the analysis grid, and the DEM on the same."""
-        dem = [changed(open_band(self.dem, self.dem_band, "DEM_BAND"), kind=Kind.CONTINUOUS)] if self.dem else []
+        dem = [open_band(self.dem, self.dem_band, "DEM_BAND")] if self.dem else []
+        dem = [in_metres(changed(band, kind=Kind.CONTINUOUS), self.elevation_unit, progress) for band in dem]
         owner = open_bands(self.grid)[0] if self.grid else dem[0] if dem else _finest(bands)
         grid = settle_crs(owner.grid, [*dem, *bands], vectors, progress)
         bands, dem = ([place_band(band, grid, progress) for band in group] for group in (bands, dem))

@@ -25,14 +25,13 @@ class Shapes:
     extent: Extent
     crs: str  # That the features' coordinates are read in.
     vertices: Floats
-    starts: Ints  # Per segment: its two vertices, and its part.
-    ends: Ints
+    ends: Ints  # Per vertex: where the segment that starts at it ends, and its part.
     part: Ints
     feature: Ints  # Per part: a single point, line or polygon.
     dimension: Ints
 
     @classmethod
-    def of(cls, features: Features, progress: Progress) -> "Shapes":
+    def of(cls, features: Features, progress: Progress, count_invalid: bool = False) -> "Shapes":
         paths: list[tuple[int, int]] = []
         parts: list[tuple[int, int]] = []
         vertices: list[Floats] = []
@@ -40,7 +39,7 @@ class Shapes:
         with gdal.quiet_errors():
             for number, wkb in enumerate(progress.each(features.geometries)):
                 geometry = _flat_geometry(wkb)
-                invalid += geometry.GetDimension() == POLYGON and not _is_valid(geometry)
+                invalid += count_invalid and geometry.GetDimension() == POLYGON and not _is_valid(geometry)
                 for part in _parts(geometry):
                     for ring in filter(None, (path.GetPoints() for path in list(part) or [part])):
                         paths.append((len(parts), len(ring)))
@@ -59,12 +58,11 @@ class Shapes:
         part, length = np.array(paths).T
         feature, dimension = np.array(parts).T
         # Each vertex starts a segment. The last of a path closes its ring, or else stays where it is.
-        starts = np.arange(len(points))
-        ends, last = starts + 1, np.cumsum(length) - 1
+        ends, last = np.arange(len(points)) + 1, np.cumsum(length) - 1
         ends[last] = np.where(dimension[part] == POLYGON, last - length + 1, last)
         crs = features.crs if systems.is_earthly(features.crs) else ""
         extent = Extent.around(f"'{features.name}'", crs, np.nan_to_num(points))
-        return cls(features, extent, crs, points, starts, ends, np.repeat(part, length), feature, dimension)
+        return cls(features, extent, crs, points, ends, np.repeat(part, length), feature, dimension)
 
     def placed(self, grid: Grid, progress: Progress) -> "Shapes":
         return replace(self, crs=true_crs(self.extent, grid, progress))
@@ -76,6 +74,12 @@ class Shapes:
     def on_grid(self, points: Floats, grid: Grid) -> Floats:
         """Points of this layer as columns and rows."""
         return grid.from_map(systems.reproject(points, self.crs, grid.crs))
+
+    def segments(self, grid: Grid) -> tuple[Floats, Floats, Ints]:
+        """The two ends of each segment as columns and rows, and its part. Parts with no place are left out."""
+        vertices = self.on_grid(self.vertices, grid)
+        placed = ~np.isin(self.part, self.part[np.isnan(vertices).any(axis=1)])
+        return vertices[placed], vertices[self.ends[placed]], self.part[placed]
 
     def inner_points(self, features: Ints, progress: Progress) -> Floats:
         points = []

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..errors import HeadscarpError
 from ..progress import Progress
 from .alignment import Aligned
 from .area import Area
@@ -44,6 +45,9 @@ class Stack:
     def files(self) -> list[str]:
         return [file for band in self.bands for file in band.files]
 
+    def empty(self) -> HeadscarpError:
+        return HeadscarpError(f"'{self.bands[0].raster.title}' has no cell with a value. Check its nodata setting.")
+
     def read(self, window: Window, margin: int = 0) -> Block:
         grown = window.grown(margin)
         values = np.empty((len(self.layers), *grown.shape), np.float32)
@@ -56,10 +60,10 @@ class Stack:
         return Block(window, values, inside, valid)
 
     def map(
-        self, work: Callable[[Block], Result], progress: Progress, margin: int = 0
+        self, work: Callable[[Block], Result], progress: Progress, margin: int = 0, outputs: int = 1
     ) -> Iterator[tuple[Window, Result]]:
         """Do the work on every block, on threads, and yield the results in order."""
-        windows = plan_windows(self.grid, self.bands)
+        windows = plan_windows(self.grid, self.bands, margin, outputs)
         yield from map_windows(lambda window: work(self.read(window, margin)), windows, progress)
         for band in self.bands:
             for filler in sorted(band.fillers_found):

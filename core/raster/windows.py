@@ -19,13 +19,14 @@ HELD_VALUES = 2**25  # The most that all threads hold, over all factors.
 THREADS = min(os.cpu_count() or 1, 6)  # More would add memory, and wait for the disk.
 
 
-def plan_windows(grid: Grid, bands: Sequence[Band]) -> list[Window]:
-    """Windows shaped so that few blocks of the files are decoded twice."""
-    height = 2 * TILE if any(TILE < band.block_shape[0] <= 2 * TILE for band in bands) else TILE
+def plan_windows(grid: Grid, bands: Sequence[Band] = (), margin: int = 0, outputs: int = 1) -> list[Window]:
+    """Windows shaped so that few blocks of the files are decoded twice, and margins do not outweigh them."""
+    tall_blocks = any(TILE < band.block_shape[0] <= 2 * TILE for band in bands)
+    down = max(1 + tall_blocks, -(-2 * margin // TILE))
     widest_block = max((band.block_shape[1] for band in bands), default=TILE)
-    wanted = -(-max(widest_block, WINDOW_CELLS // height) // TILE)
-    affordable = HELD_VALUES // (THREADS * height * TILE * (len(bands) + 4))
-    return grid.whole.tiles(height, TILE * max(1, min(wanted, affordable)))
+    wanted = -(-max(widest_block, WINDOW_CELLS // (down * TILE)) // TILE)
+    affordable = HELD_VALUES // (THREADS * down * TILE**2 * (len(bands) + 4 * outputs))
+    return grid.whole.tiles(down * TILE, max(down, min(wanted, affordable)) * TILE)
 
 
 def map_windows(

@@ -57,6 +57,7 @@ def _create(path: Path, grid: Grid, factors: Sequence[Factor]) -> gdal.Dataset:
         "INTERLEAVE": "BAND",
         "COMPRESS": "DEFLATE",  # Every GIS reads it, and level 1 is twice as fast as the usual 6.
         "ZLEVEL": 1,
+        "NUM_THREADS": windows.THREADS,
         "BIGTIFF": "IF_SAFER",
     }
     driver = gdal.GetDriverByName("GTiff")

@@ -70,10 +70,7 @@ class Frame:
         axes.annotate(label, middle, (0, 8), "axes fraction", "offset points", ha="center", bbox=CARD, zorder=5)
 
     def add_north_arrow(self, axes: Axes) -> None:
-        origin = self.grid.to_map(np.zeros((1, 2)))
-        right, down = self.grid.from_map(origin + np.array([0, 1]))[0] * self.grid.cell_metres
-        turn = -np.degrees(np.arctan2(right, -down))
         axes.annotate(
             "▲\nN", (1, 1), (-14, -18), "axes fraction", "offset points",
-            ha="center", va="center", rotation=turn, size=10, linespacing=0.9, bbox=CARD, zorder=5,
+            ha="center", va="center", rotation=self.grid.bearing, size=10, linespacing=0.9, bbox=CARD, zorder=5,
         )  # fmt: skip

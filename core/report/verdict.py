@@ -4,7 +4,7 @@ from ..evaluation.reach import Reach
 from ..evaluation.skill import Skill
 from ..settings import SLOPING_DEGREES
 from ..workflow.result import Result
-from ..workflow.terrain import is_slope
+from ..workflow.slope_checks import is_slope
 
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "poorly"), (0, "very poorly"))
 FLATTERED = 0.05  # An AUC that drops this much on sloping ground owed that much to the flats.

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Ints, scramble
 from ..classes.schemes import Scheme
+from ..factors.focal import disc_reach
 from ..progress import Progress
 from ..raster.area import Area
 from ..raster.grid import Grid, Window
@@ -33,10 +34,7 @@ def buffer_reach(metres: float, grid: Grid) -> Sequence[int]:
     """The reach of a buffer. It is a cell wider than asked, as a landslide may end anywhere in a cell."""
     if not metres:
         return TOUCHING
-    width, height = grid.cell_metres
-    radius = metres + np.hypot(width, height)
-    down = np.arange(min(int(radius / height), grid.height) + 1) * height
-    return (np.sqrt(np.maximum(radius**2 - down**2, 0)) / width).astype(int).tolist()
+    return disc_reach(metres + np.hypot(*grid.cell_metres), grid.cell_metres)[: grid.height]
 
 
 def take_census(

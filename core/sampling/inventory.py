@@ -8,7 +8,7 @@ from ..arrays import Bools, Ints, distinct
 from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster.area import Area
-from ..raster.features import Features
+from ..raster.features import Features, as_text
 from ..raster.grid import Extent, Grid
 from ..raster.shapes import POINT, Shapes
 from ..settings import MAX_LANDSLIDE_CELLS
@@ -53,7 +53,7 @@ class Labelled:
 
     @classmethod
     def of(cls, features: Features, label_field: str, id_field: str, progress: Progress) -> "Labelled":
-        shapes = Shapes.of(features, progress)
+        shapes = Shapes.of(features, progress, count_invalid=True)
         own_label, fold, own_id, short_id = map(features.find_field, OWN_FIELDS)
         if own_label and fold and (own_id := own_id or short_id):
             label_field, id_field = label_field or own_label, id_field or own_id
@@ -67,7 +67,7 @@ class Labelled:
                 "Choose another LABEL_FIELD, or none."
             )
         first: dict[str, int] = {}
-        ids = map(_text, features.column(id_field)) if id_field else [""] * count
+        ids = map(as_text, features.column(id_field)) if id_field else [""] * count
         numbers = [first.setdefault(key, number) if key else number for number, key in enumerate(ids)]
         return cls(shapes, is_landslide, is_stable, np.array(numbers))
 
@@ -104,7 +104,7 @@ def _labels(features: Features, field: str, progress: Progress) -> Ints:
     """1, 0, or -1 where the label is empty."""
     labels = []
     for value in features.column(field):
-        whole, _, decimals = _text(value).casefold().replace(",", ".").partition(".")
+        whole, _, decimals = as_text(value).casefold().replace(",", ".").partition(".")
         if whole not in LABELS or decimals.strip("0"):
             raise HeadscarpError(
                 f"The field '{field}' of '{features.name}' holds '{value}'. A label must be 1 or 0, true or "
@@ -114,8 +114,3 @@ def _labels(features: Features, field: str, progress: Progress) -> Ints:
     if empty := labels.count(-1):
         progress.note(f"Features with an empty '{field}' in '{features.name}', skipped: {empty:,}.")
     return np.array(labels)
-
-
-def _text(value: object) -> str:
-    missing = value is None or (isinstance(value, float) and np.isnan(value))
-    return "" if missing else str(value).strip()

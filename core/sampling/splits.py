@@ -63,8 +63,8 @@ class SpatialSplit:
 
     def of_window(self, grid: Grid, window: Window) -> Ints:
         width, height = grid.cell_metres
-        x = (np.arange(window.width) + window.column + 0.5) * width
-        y = (np.arange(window.height)[:, None] + window.row + 0.5) * height
+        x = (window.columns + 0.5) * width
+        y = (window.rows[:, None] + 0.5) * height
         corners = self._nearest(x[[0, -1]], y[[0, -1]])
         # Regions are convex, so one that holds all four corners holds the window.
         return np.full(window.shape, corners.max()) if corners.min() == corners.max() else self._nearest(x, y)

@@ -15,7 +15,7 @@ def elevation_and_slope(dem: Stack, cells: Ints, progress: Progress, preview: Pr
 
     def look(block: Block) -> None:
         window, [padded] = block.window, block.values
-        surface = Surface(padded, dem.grid.spacing(np.arange(window.height) + window.row))
+        surface = Surface(padded, dem.grid.spacing(window.rows))
         values, valid = np.array([padded[1:-1, 1:-1], surface.slope()]), block.valid[1:-1, 1:-1]
         lookup.offer(window, values, valid)
         if preview:

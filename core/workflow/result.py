@@ -10,7 +10,7 @@ from ..raster.picking import Preview
 from ..sampling.design import Design
 from ..sampling.site import Site
 from .model import Model
-from .terrain import Terrain
+from .slope_checks import Terrain
 
 
 @dataclass(frozen=True)

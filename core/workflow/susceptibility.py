@@ -21,7 +21,7 @@ from .fingerprint import Fingerprint
 from .mapping import write_map
 from .model import Model
 from .result import Result
-from .terrain import Terrain
+from .slope_checks import Terrain
 from .testing import Trial
 
 

@@ -26,7 +26,7 @@ from ..settings import TRAINING_DRAWS, Settings
 from .fingerprint import Fingerprint
 from .mapping import PREVIEW_SIDE
 from .result import Result
-from .terrain import Terrain
+from .slope_checks import Terrain
 
 ALREADY_CLASSED = 10  # A raster with no more values than this keeps them as its classes.
 STRAGGLERS = 0.1  # So few unmatched landslides are more likely the training ones, redrawn, than a test.

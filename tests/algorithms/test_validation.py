@@ -32,7 +32,7 @@ def test_windows_and_threads_change_nothing(area, monkeypatch, validation, threa
     given = {"VALIDATION": validation, "BUFFER": 35, "DEM": area.raster("dem", 200 * field(8))}
     whole = area.run(**given)
     monkeypatch.setattr(windows, "THREADS", threads)
-    monkeypatch.setattr(stack, "plan_windows", lambda grid, bands: grid.whole.tiles(*shape))
+    monkeypatch.setattr(stack, "plan_windows", lambda grid, *_: grid.whole.tiles(*shape))
     pieces = area.run(**given)
     pieces.assert_equals(whole)
     assert pieces.metrics == whole.metrics

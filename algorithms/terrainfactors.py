@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..core import settings
+from ..core.palette import QUANTITY
+from ..core.progress import Progress
+from . import parameters as shared
+from .base import Algorithm, Group
+from .fields import Parameter, advanced, amount, choice, raster_output, text
+
+if TYPE_CHECKING:
+    from .inputs import Inputs
+    from .outputs import Outputs
+
+
+class TerrainFactors(Algorithm):
+    """Derives terrain factors from a DEM, as one raster of named bands that any method takes as it is.
+
+    <i>slope</i> and <i>aspect</i> are in degrees. The <i>curvatures</i> are per metre, and positive where
+    convex. <i>twi</i> is the wetness index and <i>spi</i> the stream power. <i>relief</i> is the range of
+    heights nearby. <i>stream_distance</i> (m) and <i>stream_density</i> (km/km²) use streams traced on the DEM.
+
+    <i>context</i> adds 25 bands that describe the ground round each cell at five scales. They suit large
+    inventories, and not the methods that add up class weights.
+
+    The DEM may be in any CRS, degrees too. Give one that covers whole catchments.
+    """
+
+    title = "Terrain factors"
+    toolbox_group = Group.PREPARE
+
+    def parameters(self) -> list[Parameter]:
+        context = ", ".join(map(str, settings.CONTEXT_CELLS))
+        return [
+            *shared.dem("Bare-earth elevations, from before the landslides if possible.", optional=False),
+            choice("DERIVE", "Factors", "One band each.", settings.TERRAIN_FACTORS, list(settings.STUDIES_TERRAIN)),
+            *advanced(
+                amount("CELL_SIZE", "Cell size (m)", "By default that of the DEM."),
+                amount("RELIEF_RADIUS", "Radius for relief (m)", f"By default about {settings.RELIEF_CELLS} cells."),
+                amount(
+                    "STREAM_THRESHOLD",
+                    "Catchment at which a stream starts (km²)",
+                    f"By default about {settings.STREAM_CELLS} cells.",
+                ),
+                amount(
+                    "DENSITY_RADIUS",
+                    "Radius for stream density (m)",
+                    f"By default about {settings.DENSITY_CELLS} cells.",
+                ),
+                text(
+                    "CONTEXT_RADII", "Radii for context (m)", f"With commas between. By default about {context} cells."
+                ),
+            ),
+            raster_output("OUTPUT", "Terrain factors", "One named band per factor."),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from ..core.raster.layers import Layers
+        from ..core.workflow.deriving import derive_terrain
+        from . import styles
+
+        chosen = inputs.build(settings.TerrainSettings, progress)
+        derived = derive_terrain(inputs.build(Layers, progress), outputs["OUTPUT"], chosen, progress)
+        names = [factor.name for factor in derived.factors]
+        progress.log(f"Bands: {', '.join(names)}.")
+        shown = names.index("slope") if "slope" in names else 0
+        outputs.style("OUTPUT", styles.ramp(*derived.preview.usual_range(shown), QUANTITY, shown + 1))

@@ -1,0 +1,49 @@
+"""Polygons as class codes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Ints, distinct, expand
+from ..raster.area import Area
+from ..raster.grid import Grid, Window
+
+LARGEST_OWN_CODE = 2**16 - 1
+
+
+def number_classes(names: Sequence[str]) -> dict[str, int]:
+    """Whole numbers keep their value if they all can. Otherwise classes count from 1, in order."""
+    if all(
+        name.isascii() and name.isdigit() and name[0] != "0" and int(name[:6]) <= LARGEST_OWN_CODE for name in names
+    ):
+        return {name: int(name) for name in sorted(names, key=int)}
+    try:
+        ordered = sorted(sorted(names), key=float)
+    except ValueError:
+        ordered = sorted(names, key=lambda name: (name.casefold(), name))
+    return {name: code for code, name in enumerate(ordered, 1)}
+
+
+class Categories:
+    """Where polygons overlap, the smaller lies on top, so the order of the features changes nothing."""
+
+    def __init__(self, area: Area, codes: Ints, grid: Grid) -> None:
+        """`codes` has one for each feature."""
+        self._width = grid.width
+        starts, stops = area.row * grid.width + area.start, area.row * grid.width + area.stop
+        # Between two neighbouring bounds, all cells have one code.
+        self._bounds = distinct(np.concatenate([[0, grid.width * grid.height], starts, stops]))
+        run, stretch = expand(np.searchsorted(self._bounds, starts), np.searchsorted(self._bounds, stops))
+        sizes = np.bincount(area.feature, area.stop - area.start, len(codes))
+        from_bottom = np.lexsort((codes, -sizes))
+        top = np.zeros(len(self._bounds) - 1, np.int64)
+        np.maximum.at(top, stretch, np.argsort(from_bottom)[area.feature[run]] + 1)
+        self._codes = np.append(0, codes[from_bottom]).astype(np.min_scalar_type(codes.max()))[top]
+        self.uncovered = int(np.diff(self._bounds)[top == 0].sum())
+
+    def __call__(self, window: Window) -> Ints:
+        starts = window.rows * self._width + window.column
+        stops, bounds = starts + window.width, self._bounds
+        row, stretch = expand(np.searchsorted(bounds, starts, "right") - 1, np.searchsorted(bounds, stops))
+        lengths = np.minimum(bounds[stretch + 1], stops[row]) - np.maximum(bounds[stretch], starts[row])
+        return np.repeat(self._codes[stretch], lengths).reshape(window.shape)

@@ -1,0 +1,86 @@
+"""Ordinary kriging of gauges."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..progress import Progress
+from ..raster.grid import Grid, Window
+
+FITTED_GAUGES = 300  # The variogram is fitted to at most this many.
+NUGGET_SHARES = np.array([1e-6, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8])
+NODES_PER_GAUGE = 80  # Along the usual gap between gauges. Cells between nodes are interpolated.
+
+
+@dataclass(frozen=True)
+class Variogram:
+    model: str
+    range: float  # Metres. The exponential model reaches 95 % of its sill there.
+    partial_sill: float = 1
+    nugget: float = 0
+
+    def correlation(self, distance: Floats) -> Floats:
+        if self.model == "exponential":
+            return np.exp(distance * (-3 / self.range))
+        share = np.minimum(distance / self.range, 1)
+        return 1 + share * (0.5 * share * share - 1.5)
+
+    @classmethod
+    def fit(cls, points: Floats, values: Floats, models: list[str], progress: Progress) -> "Variogram":
+        """By restricted maximum likelihood, which needs no lag classes and so copes with few gauges."""
+        chosen = np.random.default_rng(0).permutation(len(values))[:FITTED_GAUGES]
+        distance, values = _distances(points[chosen]), values[chosen] - values.mean()
+        ranges = np.geomspace(2 * _usual_gap(distance), 4 * distance.max(), 24)
+        fits = []
+        for shape in progress.each([cls(model, float(reach)) for model in models for reach in ranges]):
+            spreads, axes = np.linalg.eigh(shape.correlation(distance))
+            z, ones = values @ axes, axes.sum(axis=0)
+            precision = 1 / (NUGGET_SHARES[:, None] + (1 - NUGGET_SHARES[:, None]) * spreads)
+            weight = precision @ ones**2
+            sills = np.maximum(precision @ z**2 - (precision @ (z * ones)) ** 2 / weight, 1e-30) / (len(z) - 1)
+            misfits = (len(z) - 1) * np.log(sills) - np.log(precision).sum(axis=1) + np.log(weight)
+            sill, share = sills[misfits.argmin()], NUGGET_SHARES[misfits.argmin()]
+            fits.append((misfits.min(), cls(shape.model, shape.range, sill * (1 - share), sill * share)))
+        return min(fits, key=lambda fit: fit[0])[1]
+
+
+class Kriging:
+    def __init__(self, points: Floats, values: Floats, variogram: Variogram, grid: Grid) -> None:
+        """Points are in metres from the grid's corner."""
+        self._points, self._variogram, self._grid = points, variogram, grid
+        distance, count = _distances(points), len(values)
+        system = np.pad(variogram.correlation(distance), (0, 1), constant_values=1)
+        system[np.diag_indices(count + 1)] += [*[variogram.nugget / variogram.partial_sill] * count, -1]
+        inverse = np.linalg.inv(system)
+        self._weights = inverse[:count, :count] @ (values - values.mean())
+        self._mean = values.mean() + inverse[count, :count] @ (values - values.mean())
+        self.leave_one_out_errors = self._weights / np.diag(inverse)[:count]  # Dubrule (1983).
+        gap = min(_usual_gap(distance), variogram.range)
+        self._step = int(np.clip(gap / NODES_PER_GAUGE / max(grid.cell_metres), 1, 64))
+
+    def __call__(self, window: Window) -> Floats:
+        step, (width, height) = self._step, self._grid.cell_metres
+        rows, columns = (
+            np.arange(cells[0] // step, cells[-1] // step + 2) * step for cells in (window.rows, window.columns)
+        )
+        nodes = np.full((len(rows), len(columns)), self._mean)
+        for (x, y), weight in zip(self._points, self._weights, strict=False):
+            squares = ((columns + 0.5) * width - x) ** 2 + ((rows[:, None] + 0.5) * height - y) ** 2
+            nodes += weight * self._variogram.correlation(np.sqrt(squares))
+        across = _between(nodes.astype(np.float32).T, window.columns - columns[0], step)
+        return _between(np.ascontiguousarray(across.T), window.rows - rows[0], step)
+
+
+def _between(nodes: Floats, cells: np.ndarray, step: int) -> Floats:
+    before, beyond = np.divmod(cells, step)
+    return nodes[before] + np.diff(nodes, axis=0)[before] * (beyond / step).astype(np.float32)[:, None]
+
+
+def _distances(points: Floats) -> Floats:
+    x, y = points.T
+    return np.hypot(x - x[:, None], y - y[:, None])
+
+
+def _usual_gap(distance: Floats) -> float:
+    return float(np.median(np.partition(distance, 1, axis=1)[:, 1]))

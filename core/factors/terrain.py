@@ -1,0 +1,151 @@
+"""The factors that come from a DEM, window by window."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..classes.typed import parse_breaks
+from ..errors import HeadscarpError
+from ..progress import Progress
+from ..raster.factor import Factor, Kind
+from ..raster.stack import Block, Stack
+from ..settings import CONTEXT_CELLS, DENSITY_CELLS, RELIEF_CELLS, TERRAIN_FACTORS, TerrainSettings
+from .density import Density
+from .distance import Distance
+from .focal import DiscSum, disc_reach, in_box, in_disc
+from .radii import margin_for, round_cell_size
+from .surface import Surface
+
+STREAM_FACTORS = {"stream_distance", "stream_density"}
+FLOW_FACTORS = {"twi", "spi", *STREAM_FACTORS}
+CONTEXT = ("above_mean", "above_lowest", "below_highest", "mean_slope", "slope_spread")
+LEAST_TANGENT = 0.001  # Keeps the wetness of level ground finite.
+MOST_CONTEXT_RADII = 10
+
+
+class TerrainFactors:
+    """Making it routes the flow, if any factor needs that. Calling it gives a block's (band, row, column)."""
+
+    def __init__(self, dem: Stack, settings: TerrainSettings, progress: Progress) -> None:
+        if not settings.derive or not set(settings.derive) <= set(TERRAIN_FACTORS):
+            raise HeadscarpError(f"DERIVE needs one or more of: {', '.join(TERRAIN_FACTORS)}.")
+        self.grid = grid = dem.grid
+        self.names = [name for name in TERRAIN_FACTORS if name in settings.derive]
+        cell = round_cell_size(grid)
+        self.relief_radius = settings.relief_radius or RELIEF_CELLS * cell
+        density_radius = settings.density_radius or DENSITY_CELLS * cell
+        self.context_radii = _context_radii(settings.context_radii, cell) if "context" in self.names else []
+        margins = [1, *(margin_for(max(r, *grid.cell_metres), grid, "CONTEXT_RADII") for r in self.context_radii)]
+        if "relief" in self.names:
+            margins.append(margin_for(self.relief_radius, grid, "RELIEF_RADIUS"))
+            progress.log(f"Relief is measured within {self.relief_radius:g} m.")
+        if "stream_density" in self.names:
+            margins.append(margin_for(density_radius, grid, "DENSITY_RADIUS"))
+            self.disc = DiscSum(density_radius, grid.cell_metres, margins[-1])
+            progress.log(f"Stream density is measured within {density_radius:g} m.")
+        self.margin = max(margins)
+        if FLOW_FACTORS.intersection(self.names):
+            from .drainage import Drainage
+
+            threshold = settings.stream_threshold if STREAM_FACTORS.intersection(self.names) else None
+            self.drainage = Drainage.of(dem, threshold, progress)
+
+    @property
+    def factors(self) -> list[Factor]:
+        names = [name for name in self.names if name != "context"]
+        names += [f"{name}_{radius:g}m" for radius in self.context_radii for name in CONTEXT]
+        return [Factor(name, Kind.CIRCULAR if name == "aspect" else Kind.CONTINUOUS) for name in names]
+
+    @cached_property
+    def stream_distance(self) -> Distance:
+        return Distance(self.drainage.streams, self.grid)
+
+    @cached_property
+    def stream_density(self) -> Density:
+        return Density(self.drainage.streams, self.drainage.stream_lengths, self.grid, self.disc)
+
+    def __call__(self, block: Block) -> Floats:
+        ground = _Ground(self, block)
+        bands = [ground.formulas[name]() for name in self.names if name != "context"]
+        values = np.array(
+            [*bands, *(band for radius in self.context_radii for band in ground.context(radius))], np.float32
+        )
+        if (gaps := np.isnan(ground.within(0))).any():
+            values[:, gaps] = np.nan
+        return values
+
+
+class _Ground:
+    """One window of the DEM."""
+
+    def __init__(self, terrain: TerrainFactors, block: Block) -> None:
+        self._terrain, self._grid, self._window = terrain, terrain.grid, block.window
+        [self._elevation] = block.values
+        self._surface = self._surface_with(0)
+
+    @property
+    def formulas(self) -> dict[str, Callable[[], Floats]]:
+        surface = self._surface
+        return {
+            "elevation": lambda: self.within(0),
+            "slope": surface.slope,
+            "aspect": lambda: surface.aspect(self._grid.bearing),
+            "curvature": surface.curvature,
+            "plan_curvature": surface.plan_curvature,
+            "profile_curvature": surface.profile_curvature,
+            "twi": lambda: np.log(self._specific_catchment / np.maximum(surface.tangent, LEAST_TANGENT)),
+            "spi": lambda: self._specific_catchment * surface.tangent,
+            "relief": self._relief,
+            "stream_distance": lambda: self._terrain.stream_distance(self._window),
+            "stream_density": self._stream_density,
+        }
+
+    def within(self, margin: int) -> Floats:
+        return self._elevation[self._window.grown(margin).within(self._window.grown(self._terrain.margin))]
+
+    def context(self, radius: float) -> Sequence[Floats]:
+        """The bands named in `CONTEXT`, for the square that reaches this far from each cell."""
+        across, down = (max(1, round(radius / size)) for size in self._grid.cell_metres)
+        box, own = (down, across, self._terrain.margin - 1), self.within(0)
+        heights, slope = self.within(box[2]), self._wide_slope
+        cells = np.maximum(in_box(np.add, (~np.isnan(heights)).astype(np.float32), *box), 1)
+        height, mean, square = (in_box(np.add, np.nan_to_num(v), *box) / cells for v in (heights, slope, slope * slope))
+        spread = np.sqrt(np.maximum(square - mean * mean, 0))
+        return own - height, own - in_box(np.fmin, heights, *box), in_box(np.fmax, heights, *box) - own, mean, spread
+
+    def _surface_with(self, margin: int) -> Surface:
+        return Surface(self.within(margin + 1), self._grid.spacing(self._window.grown(margin).rows))
+
+    @cached_property
+    def _wide_slope(self) -> Floats:
+        return self._surface_with(self._terrain.margin - 1).slope()
+
+    @cached_property
+    def _specific_catchment(self) -> Floats:
+        """Per metre of contour, which is taken to be a cell wide."""
+        width = np.sqrt(self._grid.spacing(self._window.rows).prod(axis=1, keepdims=True), dtype=np.float32)
+        return self._terrain.drainage.catchment[self._window.within(self._grid.whole)] / width
+
+    def _relief(self) -> Floats:
+        reach = disc_reach(self._terrain.relief_radius, self._grid.cell_metres)
+        margin = max(len(reach) - 1, reach[0])
+        return in_disc(np.fmax, self.within(margin), reach, margin) - in_disc(
+            np.fmin, self.within(margin), reach, margin
+        )
+
+    def _stream_density(self) -> Floats:
+        """Over the ground that the DEM has, so that it does not fade towards an edge or a coast."""
+        disc, density = self._terrain.disc, self._terrain.stream_density(self._window)
+        known = ~np.isnan(self.within(disc.margin))
+        return density if known.all() else density * (disc.cells / np.maximum(disc(known.astype(float)), 1))
+
+
+def _context_radii(typed: str, cell: float) -> list[float]:
+    radii = (
+        parse_breaks(typed, "CONTEXT_RADII").tolist() if typed.strip() else [cells * cell for cells in CONTEXT_CELLS]
+    )
+    if radii[0] <= 0 or len(radii) > MOST_CONTEXT_RADII:
+        raise HeadscarpError(f"CONTEXT_RADII needs up to {MOST_CONTEXT_RADII} positive numbers of metres.")
+    return radii

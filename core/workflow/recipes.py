@@ -1,0 +1,169 @@
+"""The ways in which a vector layer becomes a factor. Each field is the parameter of its name in capitals."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import HeadscarpError
+from ..factors.categories import Categories, number_classes
+from ..factors.density import Density, pieces
+from ..factors.distance import Distance, points_along
+from ..factors.focal import DiscSum
+from ..factors.kriging import Kriging, Variogram
+from ..factors.radii import margin_for, round_cell_size
+from ..progress import Progress
+from ..raster.area import Area
+from ..raster.band import FILLERS
+from ..raster.factor import Factor, Kind
+from ..raster.features import as_text
+from ..raster.grid import Grid
+from ..raster.shapes import POINT, POLYGON, Shapes
+from ..settings import DENSITY_CELLS, MAX_CODES, MAX_GAUGES, VARIOGRAMS
+from .deriving import Recipe
+
+FARTHEST = 500_000  # Metres. A layer that comes no nearer to the grid has the wrong CRS.
+LEAST_GAUGES = 3
+
+
+@dataclass(frozen=True)
+class DistanceTo:
+    outlines: bool = False
+    name: str = ""
+
+    def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> Recipe:
+        first, second, _ = _segments_in_reach(shapes, grid)
+        distance = Distance(points_along(first, second, grid), grid)
+        factor = Factor(self.name or f"{shapes.features.name}_distance")
+        if self.outlines or not shapes.having(POLYGON).any():
+            return Recipe(factor, distance)
+        inside = Area.of(shapes, grid, progress, keep_small=False).only(shapes.having(POLYGON))
+        return Recipe(factor, lambda window: distance(window) * ~inside.covers(window))
+
+
+@dataclass(frozen=True)
+class DensityOf:
+    radius: float = 0
+    name: str = ""
+
+    def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> Recipe:
+        radius = self.radius or DENSITY_CELLS * round_cell_size(grid)
+        disc = DiscSum(radius, grid.cell_metres, margin_for(radius, grid, "RADIUS"))
+        first, second, part = _segments_in_reach(shapes, grid)
+        is_point = shapes.dimension[part] == POINT
+        if is_point.any() and not is_point.all():
+            raise HeadscarpError(f"{shapes.extent.name} mixes points with lines or polygons. Filter it to one kind.")
+        points, amounts = (first, np.ones(len(first))) if is_point.all() else pieces(first, second, grid, disc.margin)
+        progress.log(f"Density is in {'points' if is_point.all() else 'km'} per km², within {radius:g} m.")
+        factor = Factor(self.name or f"{shapes.features.name}_density")
+        return Recipe(factor, Density(points, amounts, grid, disc), disc.margin)
+
+
+@dataclass(frozen=True)
+class CategoriesOf:
+    field: str
+    name: str = ""
+
+    def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> Recipe:
+        layer, column = shapes.extent.name, f"The field '{self.field}' of {shapes.extent.name}"
+        if (shapes.dimension != POLYGON).any():
+            raise HeadscarpError(f"Classes need polygons, but {layer} holds points or lines. Buffer them first.")
+        names = [as_text(value) for value in shapes.features.column(self.field)]
+        area = Area.of(shapes, grid, progress, keep_small=False)
+        if not area.size:
+            raise _outside(shapes, grid)
+        if unnamed := names.count(""):
+            progress.note(f"Polygons with an empty '{self.field}' in {layer}, skipped: {unnamed:,}.")
+        area = area.only(np.array([bool(name) for name in names]))
+        present = {names[feature] for feature in np.flatnonzero(np.bincount(area.feature))}
+        if not 0 < len(present) <= MAX_CODES:
+            raise HeadscarpError(
+                f"{column} has {len(present):,} different values on the grid. Choose one that names from 1 to "
+                f"{MAX_CODES:,} classes."
+            )
+        code = number_classes(list(present))
+        categories = Categories(area, np.array([code.get(name, 0) for name in names]), grid)
+        if categories.uncovered:
+            share = categories.uncovered / (grid.width * grid.height)
+            progress.note(
+                f"Cells under no polygon of {layer}, which get nodata: {categories.uncovered:,} ({share:.1%})."
+            )
+        labels = {float(number): name for name, number in code.items()}
+        return Recipe(Factor(self.name or shapes.features.name, Kind.CATEGORICAL, labels), categories)
+
+
+@dataclass(frozen=True)
+class KrigingOf:
+    field: str
+    variogram: str = VARIOGRAMS[0]
+    name: str = ""
+
+    def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> Recipe:
+        factor = Factor(self.name or self.field)
+        points, values = self._gauges(shapes, grid, progress)
+        if np.ptp(values) == 0:
+            progress.note(f"Every gauge has {values[0]:g}, so the factor is constant.")
+            return Recipe(factor, lambda window: np.full(window.shape, values[0], np.float32))
+        models = list(VARIOGRAMS[1:]) if self.variogram == "auto" else [self.variogram]
+        fit = Variogram.fit(points, values, models, progress)
+        kriging = Kriging(points, values, fit, grid)
+        error = np.sqrt(np.mean(kriging.leave_one_out_errors**2))
+        by_mean = values.std() * len(values) / (len(values) - 1)
+        progress.log(
+            f"Variogram of {len(values):,} gauges: {fit.model}, nugget {fit.nugget:.6g}, partial sill "
+            f"{fit.partial_sill:.6g}, range {fit.range:.6g} m.\nLeave-one-out RMSE: {error:.4g}, against "
+            f"{by_mean:.4g} for the mean of the other gauges."
+        )
+        return Recipe(factor, kriging)
+
+    def _gauges(self, shapes: Shapes, grid: Grid, progress: Progress) -> tuple[Floats, Floats]:
+        """Their places in metres, each once and in order, and their values."""
+        layer = shapes.extent.name
+        if (shapes.dimension != POINT).any():
+            raise HeadscarpError(f"Kriging needs points, but {layer} holds lines or polygons. Use their centroids.")
+        readings = np.array([self._reading(as_text(value), layer) for value in shapes.features.column(self.field)])
+        positions, _, part = _segments_in_reach(shapes, grid)
+        values = readings[shapes.feature[part]]
+        known = ~np.isnan(values) & ~np.isin(values, (*FILLERS, -999))
+        if not known.all():
+            progress.note(f"Gauges of {layer} with no value, or with one such as -9999, skipped: {(~known).sum():,}.")
+        points, place = np.unique(np.round(positions[known] * grid.cell_metres, 2), axis=0, return_inverse=True)
+        if len(points) < known.sum():
+            progress.note(
+                f"Gauges of {layer} at the place of another, averaged with it: {known.sum() - len(points):,}."
+            )
+        if not LEAST_GAUGES <= len(points) <= MAX_GAUGES:
+            raise HeadscarpError(
+                f"Kriging needs from {LEAST_GAUGES} to {MAX_GAUGES:,} gauges at different places, and {layer} has "
+                f"{len(points):,} with a value in '{self.field}'. Add gauges, or thin them."
+            )
+        return points, np.bincount(place.ravel(), values[known]) / np.bincount(place.ravel())
+
+    def _reading(self, text: str, layer: str) -> float:
+        if text.casefold() in ("", "na", "n/a", "nan", "null", "-"):
+            return np.nan
+        number = re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", text)
+        if not number or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):  # 1,250 may be either of two numbers.
+            raise HeadscarpError(
+                f"The field '{self.field}' of {layer} holds '{text[:80]}'. Write plain numbers, with a decimal point "
+                "and no thousands mark or unit."
+            )
+        return float(text.replace(",", "."))
+
+
+def _segments_in_reach(shapes: Shapes, grid: Grid) -> tuple[Floats, Floats, Ints]:
+    first, second, part = shapes.segments(grid)
+    if not len(part):
+        raise _outside(shapes, grid)
+    beyond = np.maximum(-first.max(axis=0), first.min(axis=0) - (grid.width, grid.height))
+    if (beyond * grid.cell_metres).max() > FARTHEST:
+        raise _outside(shapes, grid)
+    return first, second, part
+
+
+def _outside(shapes: Shapes, grid: Grid) -> HeadscarpError:
+    return HeadscarpError(
+        f"The layer lies far from the grid: {shapes.extent}, but {grid.extent('the grid')}. "
+        "Check that each has the right CRS, and that x and y are not swapped."
+    )

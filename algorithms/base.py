@@ -11,6 +11,7 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingParameterDefinition,
+    QgsProperty,
 )
 from qgis.PyQt.QtGui import QIcon
 
@@ -82,7 +83,7 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def checkParameterValues(self, parameters: Values, context: QgsProcessingContext) -> tuple[bool, str]:
         """QGIS names only the parameter that is wrong. Name the layer or the value, where there is one."""
-        accepted, message = super().checkParameterValues(parameters, context)
+        accepted, message = super().checkParameterValues(_evaluated(parameters, context), context)
         if not accepted and isinstance(inputs := self._read(parameters, context), HeadscarpError):
             message = str(inputs)
         return accepted, message
@@ -120,6 +121,12 @@ class Algorithm(QgsProcessingAlgorithm):
         from .inputs import Inputs
 
         try:
-            return Inputs(self, parameters, context)
+            return Inputs(self, _evaluated(parameters, context), context)
         except HeadscarpError as error:
             return error
+
+
+def _evaluated(parameters: Values, context: QgsProcessingContext) -> Values:
+    """With expressions worked out, which QGIS does for some kinds of parameter only."""
+    scope = context.expressionContext()
+    return {name: v.value(scope)[0] if isinstance(v, QgsProperty) else v for name, v in parameters.items()}

@@ -136,11 +136,7 @@ def _describe(value: object) -> str:
         return ", ".join(map(_describe, value))
     if isinstance(value, Raster):
         file = Path(value.uri)
-        return (
-            value.title
-            if not file.is_file()
-            else file.name
-            if file.stem == value.title
-            else f"{value.title} ({file.name})"
-        )
+        if file.is_file():
+            return file.name if file.stem == value.title else f"{value.title} ({file.name})"
+        return value.title
     return f"{value:.10g}" if isinstance(value, float) else str(value)

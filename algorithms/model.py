@@ -11,7 +11,7 @@ from ..core.progress import Progress
 from ..core.settings import Checked, Settings
 from . import parameters as shared
 from .base import Algorithm, Group
-from .fields import Parameter, advanced, file_output, points_output, setting, vector
+from .fields import Parameter, advanced, field, file_output, points_output, setting, vector
 
 if TYPE_CHECKING:
     from ..core.workflow.result import Result
@@ -57,12 +57,14 @@ class ModelAlgorithm(Algorithm):
 
     def parameters(self) -> list[Parameter]:
         later = "A later or independent inventory. If given, it is the test, in place of the validation."
+        same = "By default the field of the same name as for the landslides, if it has one."
         return [
             *shared.factors(),
             *shared.inventory(),
             *shared.dem("It gives the grid, the report's hillshade and the slope checks. It is not a factor itself."),
             *shared.validation(),
             *advanced(vector("TEST_INVENTORY", "Landslides for testing", later, optional=True)),
+            *advanced(field("TEST_LABEL_FIELD", "Its field for landslide or stable", same, of="TEST_INVENTORY")),
             *shared.factor_classes(),
             *advanced(*shared.map_classes(with_test=True)),
             *shared.sampling(self.method.sampling),

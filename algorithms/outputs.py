@@ -1,33 +1,18 @@
 """A run's destinations. Files are staged, so they appear together when the run has succeeded."""
 
-import re
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from qgis.core import (
-    Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsDataSourceUri,
-    QgsFeature,
-    QgsField,
-    QgsFields,
-    QgsGeometry,
-    QgsPoint,
-    QgsProcessingAlgorithm,
-    QgsProcessingContext,
-    QgsProcessingUtils,
-)
-from qgis.PyQt.QtCore import QMetaType
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext
 
-from ..core.errors import HeadscarpError
 from ..core.progress import Progress
 from ..core.raster.writer import check_raster_name
 from ..core.staging import Staging
 from ..core.workflow.points import Points
+from . import sinks
 from .styles import Style, apply_on_loading, save_style
 
-NOT_A_FILE = r"TEMPORARY_OUTPUT$|\w\w+:"  # Such as memory:, ogr: or postgres:, but not a drive letter.
+LAYER_NAME_CHECKS = {"rasterDestination": check_raster_name, "sink": sinks.check_vector_name}
 
 
 class Outputs:
@@ -39,22 +24,21 @@ class Outputs:
         values: dict[str, Any],
         context: QgsProcessingContext,
         staging: Staging,
-        input_tables: Sequence[tuple[str, str | None]],
+        input_tables: sinks.Tables,
     ) -> None:
         self._algorithm, self._given, self._context = algorithm, values, context
         self.results: dict[str, Any] = {}
         self._staged: dict[str, Path] = {}
         for parameter in algorithm.destinationParameterDefinitions():
             name, kind = parameter.name(), parameter.type()
-            is_layer = kind in ("rasterDestination", "sink")
-            resolve = algorithm.parameterAsOutputLayer if is_layer else algorithm.parameterAsFileOutput
-            if kind == "sink" and re.match(NOT_A_FILE, destination := _text(values.get(name))):
-                _check_table(destination, input_tables)
+            check_name = LAYER_NAME_CHECKS.get(kind)
+            resolve = algorithm.parameterAsOutputLayer if check_name else algorithm.parameterAsFileOutput
+            if kind == "sink" and values.get(name) and not sinks.is_file(values[name], input_tables):
                 self.results[name] = None  # QGIS names it when it is made.
             elif values.get(name) and (target := resolve(values, name, context)):
                 self.results[name] = target
-                if kind == "rasterDestination":
-                    check_raster_name(Path(target))
+                if check_name:
+                    check_name(Path(target))
                 if kind != "folderDestination":
                     self._staged[name] = staging.path(target)
 
@@ -69,42 +53,12 @@ class Outputs:
 
     def style(self, name: str, style: Style) -> None:
         if path := self.get(name):
-            save_style(style, path)
-            apply_on_loading(self.results[name], self._context)
+            apply_on_loading(save_style(style, path), self.results[name], self._context)
 
     def write_points(self, name: str, points: Points, progress: Progress) -> None:
-        layout = _fields(points.columns), Qgis.WkbType.Point, QgsCoordinateReferenceSystem.fromWkt(points.crs)
         if path := self.get(name):
-            sink, _ = QgsProcessingUtils.createFeatureSink(str(path), self._context, *layout)
+            sinks.write_file(path, points, self._context, progress)
         else:
-            sink, self.results[name] = self._algorithm.parameterAsSink(self._given, name, self._context, *layout)
-        feature, written = QgsFeature(layout[0]), True
-        for (x, y), *attributes in progress.each(list(zip(points.xy, *points.columns.values(), strict=True))):
-            feature.setGeometry(QgsGeometry(QgsPoint(x, y)))
-            feature.setAttributes(attributes)
-            written = written and sink.addFeature(feature)
-        written, cause = written and sink.flushBuffer(), sink.lastError()
-        del sink  # Closes the file.
-        if not written:
-            raise HeadscarpError(f"{name} could not be written: {cause}. Check the disk, or choose a GeoPackage.")
-
-
-def _text(destination: Any) -> str:
-    return str(destination.sink.staticValue() if hasattr(destination, "sink") else destination or "")
-
-
-def _check_table(destination: str, tables: Sequence[tuple[str, str | None]]) -> None:
-    """A GeoPackage that holds inputs may take a new layer, but not lose one of them."""
-    uri = QgsDataSourceUri(destination.removeprefix("ogr:"))
-    for path, layer in tables:
-        same_file = Path(path).resolve() == Path(uri.database()).resolve()
-        if same_file and (layer or Path(path).stem).casefold() == uri.table().casefold():
-            raise HeadscarpError(f"The output layer '{uri.table()}' is also an input. Choose another name.")
-
-
-def _fields(columns: Mapping[str, Sequence[object]]) -> QgsFields:
-    fields = QgsFields()
-    for name, values in columns.items():
-        kinds = {str: QMetaType.Type.QString, float: QMetaType.Type.Double}
-        fields.append(QgsField(name, kinds.get(type(values[0]) if values else int, QMetaType.Type.Int)))
-    return fields
+            arguments = self._given, name, self._context, *sinks.layout(points)
+            sink, self.results[name] = self._algorithm.parameterAsSink(*arguments)
+            sinks.fill(sink, points, name, progress)

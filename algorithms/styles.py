@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 from qgis.core import (
     Qgis,
@@ -13,7 +13,6 @@ from qgis.core import (
     QgsMapLayer,
     QgsPalettedRasterRenderer,
     QgsProcessingContext,
-    QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
     QgsRasterRenderer,
     QgsRasterShader,
@@ -23,6 +22,7 @@ from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
 from ..core.palette import CATEGORIES, SUSCEPTIBILITY, class_colours
+from ..core.staging import OUR_MARK
 
 Style: TypeAlias = QgsRasterRenderer
 
@@ -57,32 +57,33 @@ def categories(labels: Mapping[float, str], colours: Sequence[str] = CATEGORIES)
     return QgsPalettedRasterRenderer(None, 1, entries)
 
 
-def save_style(style: Style, raster: Path) -> None:
+def save_style(style: Style, raster: Path) -> QDomDocument:
     document = QDomDocument("qgis")
     root, pipe = document.createElement("qgis"), document.createElement("pipe")
     root.setAttribute("version", Qgis.version())
     root.setAttribute("styleCategories", "Symbology")
     document.appendChild(root).appendChild(pipe)
+    root.appendChild(document.createComment(OUR_MARK))
     style.writeXml(document, pipe)
     raster.with_suffix(".qml").write_text(document.toString(), "utf-8")
+    return document
 
 
-def apply_on_loading(raster: str, context: QgsProcessingContext) -> None:
+def apply_on_loading(style: QDomDocument, raster: str, context: QgsProcessingContext) -> None:
     """Processing ignores the .qml when it opens an output."""
     if context.willLoadLayerOnCompletion(raster):
-        context.layerToLoadOnCompletionDetails(raster).setPostProcessor(_StyleLoader())
+        context.layerToLoadOnCompletionDetails(raster).setPostProcessor(_StyleLoader(style))
 
 
 class _StyleLoader(QgsProcessingLayerPostProcessorInterface):
-    waiting: set["_StyleLoader"] = set()  # noqa: RUF012 (QGIS keeps no Python object alive)
+    waiting: ClassVar[set["_StyleLoader"]] = set()  # QGIS keeps no Python object alive.
 
-    def __init__(self) -> None:
+    def __init__(self, style: QDomDocument) -> None:
         super().__init__()
+        self._style = style
         self.waiting.add(self)
 
-    def postProcessLayer(
-        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> None:
-        layer.loadNamedStyle(str(Path(layer.source()).resolve().with_suffix(".qml")))
+    def postProcessLayer(self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: object) -> None:
+        layer.importNamedStyle(self._style)
         layer.triggerRepaint()
         self.waiting.discard(self)

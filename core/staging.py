@@ -11,6 +11,8 @@ from .errors import HeadscarpError
 # Files that describe an older file of the same name, and would misdescribe the new one.
 STALE_AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm")
 STALE_AFTER_STEM = {".tif": (".qml", ".tfw"), ".tiff": (".qml", ".tfw"), ".shp": (".qix", ".sbn", ".sbx", ".prj")}
+LAYER_ENDINGS = (".tif", ".tiff", ".img", ".asc", ".sdat", ".vrt", ".nc", ".gpkg", ".shp", ".geojson", ".csv")
+OUR_MARK = "Styled by Headscarp"
 
 
 class Staging:
@@ -50,7 +52,7 @@ class Staging:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def write_error(target: Path, cause: Exception) -> HeadscarpError:
+def write_error(target: Path | str, cause: object) -> HeadscarpError:
     return HeadscarpError(
         f"Cannot write to {target}: {getattr(cause, 'strerror', None) or cause}. Check that the disk has "
         "room, that the folder is writable, and that no other program has the file open."
@@ -61,10 +63,20 @@ def _move_into_place(folder: Path, target: Path) -> None:
     stale = [target.with_name(target.name + ending) for ending in STALE_AFTER_NAME]
     stale += [target.with_suffix(ending) for ending in STALE_AFTER_STEM.get(target.suffix.lower(), ())]
     try:
+        kept = _of_a_namesake(target)
         (folder / target.name).replace(target)
-        for file in stale:
+        for file in set(stale) - kept:
             file.unlink(missing_ok=True)
         for file in folder.iterdir():
-            file.replace(target.with_name(file.name))
+            if target.with_name(file.name) not in kept:
+                file.replace(target.with_name(file.name))
     except OSError as error:
         raise write_error(target, error) from error
+
+
+def _of_a_namesake(target: Path) -> set[Path]:
+    """A style or world file that belongs to another layer of the same name, as roads.qml to roads.shp."""
+    if not any(target.with_suffix(ending).exists() for ending in LAYER_ENDINGS if ending != target.suffix):
+        return set()
+    shared = (target.with_suffix(ending) for ending in STALE_AFTER_STEM[".tif"])
+    return {file for file in shared if file.exists() and OUR_MARK.encode() not in file.read_bytes()}

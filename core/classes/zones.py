@@ -52,7 +52,7 @@ class Zoning:
         if self.classification == "landslide_share":
             if held_out_scores is None:
                 raise HeadscarpError(NEEDS_TEST)
-            return np.quantile(held_out_scores, self._typed, method="inverted_cdf").astype(np.float32)
+            return _holding_shares(held_out_scores, self._typed)
         found = find_breaks(histogram, self.classification, self.count)
         if not len(found):
             return np.repeat(histogram.values[-1:], self.count - 1)
@@ -90,6 +90,14 @@ def write_classes(
     else:
         deque(blocks(), maxlen=0)
     return cells[1:]
+
+
+def _holding_shares(scores: Floats, cumulative: Floats) -> Floats:
+    """The breaks that come nearest to these shares. Tied scores stay together, and the top class is never empty."""
+    values, counts = np.unique(scores, return_counts=True)
+    breaks = np.append(np.nextafter(values[0], -np.inf, dtype=np.float32), values[:-1])
+    below = (np.cumsum(counts) - counts) / counts.sum()
+    return breaks[np.abs(below - cumulative[:, None]).argmin(axis=1)]
 
 
 def _cumulative_shares(typed: str, count: int) -> Floats:

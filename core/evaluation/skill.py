@@ -31,6 +31,7 @@ class Scored:
 class SlopeCheck:
     """Flat ground makes any model look good. These show what is left without it."""
 
+    landslides: int  # That have a slope.
     alone_auc: float
     alone_curve: Floats | None
     gain_interval: tuple[float, float]
@@ -45,7 +46,9 @@ class SlopeCheck:
             return None
         gain = gain_interval([fold.sides(among=known) for fold, _, known in pairs], alone)
         sloping = mean_auc([fold.sides(among=slope >= SLOPING_DEGREES) for fold, slope, _ in pairs])
-        return cls(auc, mean_curve(alone), gain, sloping if in_degrees else None)
+        return cls(
+            sum(len(fold.landslides) for fold in alone), auc, mean_curve(alone), gain, sloping if in_degrees else None
+        )
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from osgeo import gdal, ogr, osr
 
 from ..arrays import Floats
+from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster import crs
 from ..raster.band import Raster, open_band
@@ -16,16 +17,22 @@ from ..raster.grid import Grid
 from ..raster.stack import Stack
 from ..raster.writer import write_raster
 from ..settings import ExampleSettings
-from ..staging import Staging
-from .landscape import CELL_SIZE, simulate
+from ..staging import Staging, write_error
+from .landscape import CELL_SIZE, FACTORS, simulate
 
 SIMULATED_SIDE = 800  # A larger size gives the same ground in finer cells.
+FILES = (
+    "README.txt",
+    *(f"{factor.name}.tif" for factor in FACTORS),
+    *(f"{name}.gpkg" for name in ("streams", "roads", "faults", "geology", "land_cover", "landslides", "rain_gauges")),
+)
 ABOUT = """Everything in this folder is simulated by Headscarp. It is no real place.
 The landslides were drawn from true_susceptibility.tif, so that is the best map that any method could make.
 """
 
 
 def write_example(folder: Path, settings: ExampleSettings, progress: Progress) -> None:
+    _check_folder(folder)
     simulating, writing = progress.split(1, 1 + (settings.size / SIMULATED_SIDE) ** 2)
     side = min(settings.size, SIMULATED_SIDE)
     landscape = simulate(side, settings.seed, simulating)
@@ -50,6 +57,14 @@ def write_example(folder: Path, settings: ExampleSettings, progress: Progress) -
         progress.check()
 
 
+def _check_folder(folder: Path) -> None:
+    """The example's files have everyday names, and must not replace real ones."""
+    about = folder / "README.txt"
+    ours = about.is_file() and about.read_bytes().startswith(ABOUT[:50].encode())
+    if taken := [name for name in FILES if (folder / name).exists() and not ours]:
+        raise HeadscarpError(f"{folder} already holds {', '.join(taken)}. Choose an empty folder.")
+
+
 def _refine(path: Path, grid: Grid, progress: Progress) -> None:
     stack = Stack([open_band(Raster(str(path)))], grid)
     write_raster(path, grid, stack.factors, stack.map(lambda block: block.values, progress))
@@ -57,12 +72,15 @@ def _refine(path: Path, grid: Grid, progress: Progress) -> None:
 
 @contextmanager
 def _new_layer(path: Path, grid: Grid, kind: int, fields: Mapping[str, int]) -> Iterator[ogr.Layer]:
-    with ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as dataset:
-        layer = dataset.CreateLayer(path.stem, crs.reference(grid.crs), kind)
-        layer.CreateFields([ogr.FieldDefn(*field) for field in fields.items()])
-        dataset.StartTransaction()
-        yield layer
-        dataset.CommitTransaction()
+    try:
+        with ogr.GetDriverByName("GPKG").CreateDataSource(str(path)) as dataset:
+            layer = dataset.CreateLayer(path.stem, crs.reference(grid.crs), kind)
+            layer.CreateFields([ogr.FieldDefn(*field) for field in fields.items()])
+            dataset.StartTransaction()
+            yield layer
+            dataset.CommitTransaction()
+    except RuntimeError as error:
+        raise write_error(path.name, error) from error
 
 
 def _write_shapes(path: Path, grid: Grid, kind: int, shapes: Sequence[Floats], rainfall: Floats | None = None) -> None:

@@ -18,6 +18,12 @@ GEOLOGY = {1: "Alluvium", 2: "Shale", 3: "Sandstone", 4: "Limestone", 5: "Schist
 WEAKNESS = np.array([0, -1.0, 1.3, 0.0, -1.0, 0.6])  # By code, in log odds.
 LAND_COVER = {1: "Forest", 2: "Pasture", 3: "Crops", 4: "Bare ground"}
 EXPOSURE = np.array([0, -0.5, 0.3, 0.0, 0.9])
+FACTORS = (
+    *(Factor("dem"), Factor("slope"), Factor("aspect", Kind.CIRCULAR)),
+    Factor("geology", Kind.CATEGORICAL, dict(GEOLOGY.items())),
+    Factor("land_cover", Kind.CATEGORICAL, dict(LAND_COVER.items())),
+    *map(Factor, ("rainfall", "stream_distance", "road_distance", "true_susceptibility")),
+)
 
 
 @dataclass(frozen=True)
@@ -63,18 +69,10 @@ def simulate(size: int, seed: int, progress: Progress) -> Landscape:
     chance = np.exp(log_odds) / np.exp(log_odds).sum()
     sources = random.choice(size * size, count, replace=False, p=chance.ravel())
     gauges = random.uniform(0, size, (25, 2))
+    truth = 1 - np.exp(-count * chance)
+    fields = elevation, slope, aspect, geology, land_cover, rainfall, stream, road, truth
     return Landscape(
-        rasters=[
-            (Factor("dem"), elevation),
-            (Factor("slope"), slope),
-            (Factor("aspect", Kind.CIRCULAR), aspect),
-            (Factor("geology", Kind.CATEGORICAL, dict(GEOLOGY.items())), geology),
-            (Factor("land_cover", Kind.CATEGORICAL, dict(LAND_COVER.items())), land_cover),
-            (Factor("rainfall"), rainfall),
-            (Factor("stream_distance"), stream),
-            (Factor("road_distance"), road),
-            (Factor("true_susceptibility"), 1 - np.exp(-count * chance)),
-        ],
+        rasters=list(zip(FACTORS, fields, strict=True)),
         lines=lines,
         gauges=gauges,
         rainfall=np.round(rainfall[tuple(gauges.astype(int).T[::-1])] + random.normal(0, 10, len(gauges))),

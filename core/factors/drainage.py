@@ -59,5 +59,5 @@ def _check_memory(dem: Stack) -> None:
         raise HeadscarpError(
             f"Flow routing on the {cells / 1e6:,.0f} million cells of '{dem.bands[0].raster.title}' needs "
             f"{cells * ROUTING_BYTES / 1e9:,.1f} GB of memory, and this machine allows {most / 1e6:,.0f} million. Set "
-            f"CELL_SIZE to {size:g} m or more, clip the DEM to a catchment, or leave out twi, spi and the stream factors."
+            f"CELL_SIZE to {size:g} m or more, clip the DEM to a catchment, or leave out twi, spi and the streams."
         )

@@ -40,7 +40,7 @@ def route(elevation: Floats, grid: Grid, progress: Progress) -> Flow:
     shared = np.where(np.isnan(elevation), np.float32(np.nan), areas[:, None])
     flow = Flow(shared, shared.copy(), np.full(elevation.shape, NOWHERE, np.uint8))
     _accumulate(flow, elevation, tilt, step_lengths(grid), running)
-    return Flow(*(values[1:-1, 1:-1] for values in (flow.catchment, flow.channel_catchment, flow.direction)))
+    return Flow(*(values[1:-1, 1:-1] for values in vars(flow).values()))
 
 
 def _accumulate(flow: Flow, filled: Floats, tilt: Floats, lengths: Floats, progress: Progress) -> None:

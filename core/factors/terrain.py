@@ -42,8 +42,7 @@ class TerrainFactors:
             margins.append(margin_for(self.relief_radius, grid, "RELIEF_RADIUS"))
             progress.log(f"Relief is measured within {self.relief_radius:g} m.")
         if "stream_density" in self.names:
-            margins.append(margin_for(density_radius, grid, "DENSITY_RADIUS"))
-            self.disc = DiscSum(density_radius, grid.cell_metres, margins[-1])
+            self.disc = DiscSum(density_radius, grid.cell_metres, margin_for(density_radius, grid, "DENSITY_RADIUS"))
             progress.log(f"Stream density is measured within {density_radius:g} m.")
         self.margin = max(margins)
         if FLOW_FACTORS.intersection(self.names):
@@ -138,8 +137,10 @@ class _Ground:
     def _stream_density(self) -> Floats:
         """Over the ground that the DEM has, so that it does not fade towards an edge or a coast."""
         disc, density = self._terrain.disc, self._terrain.stream_density(self._window)
-        known = ~np.isnan(self.within(disc.margin))
-        return density if known.all() else density * (disc.cells / np.maximum(disc(known.astype(float)), 1))
+        grown = self._window.grown(disc.margin)
+        known, inside = np.zeros(grown.shape), grown.overlap(self._grid.whole) or self._window
+        known[inside.within(grown)] = ~np.isnan(self._terrain.drainage.catchment[inside.within(self._grid.whole)])
+        return density if known.all() else density * (disc.cells / np.maximum(disc(known), 1))
 
 
 def _context_radii(typed: str, cell: float) -> list[float]:

@@ -16,16 +16,21 @@ STEEPEST = np.tan(np.radians(58))  # No landscape has a tenth of its ground stee
 
 def in_metres(dem: Band, unit: str, progress: Progress) -> Band:
     """`unit` is metres, feet, or auto for what the file says or the ground shows."""
-    if unit == "auto" and re.search("(?i)^ft|foot|feet", dem.unit):
+    stated = dem.unit or _vertical_unit(dem.grid.crs)
+    if unit == "auto" and re.search("(?i)^ft|foot|feet", stated):
         unit = "feet"
         progress.note(f"The heights of '{dem.raster.title}' are in feet. They are converted to metres.")
-    elif unit == "auto" and not re.match("(?i)m", dem.unit) and _has_crs_in_feet(dem):
+    elif unit == "auto" and not re.match("(?i)m", stated) and _has_crs_in_feet(dem):
         unit = "feet" if _too_steep_for_metres(dem) else "metres"
         progress.note(
             f"'{dem.raster.title}' has a CRS in feet and does not state the unit of its heights. Judging by its "
             f"slopes, they are taken as {unit}. If that is wrong, set ELEVATION_UNIT."
         )
     return replace(dem, scale=dem.scale * FOOT, offset=dem.offset * FOOT) if unit == "feet" else dem
+
+
+def _vertical_unit(crs: str) -> str:
+    return (systems.reference(crs).GetAttrValue("VERT_CS|UNIT") or "") if crs else ""
 
 
 def _has_crs_in_feet(dem: Band) -> bool:

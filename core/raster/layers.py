@@ -1,5 +1,6 @@
 """From the layers that a user lists to a stack of named factors on one grid."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -45,7 +46,7 @@ class Layers:
         lists = (self.factors, None), (self.categorical, Kind.CATEGORICAL), (self.circular, Kind.CIRCULAR)
         for rasters, kind in lists:
             for band in (band for raster in rasters for band in open_bands(raster)):
-                found[band.raster.uri, band.number] = changed(band, kind=kind or band.factor.kind)
+                found[os.path.realpath(band.raster.uri), band.number] = changed(band, kind=kind or band.factor.kind)
         bands = list(found.values())
         if not 0 < len(bands) <= MAX_FACTORS:
             raise HeadscarpError(
@@ -70,6 +71,11 @@ class Layers:
                 suffix += 1
                 name = f"{band.factor.name}_{suffix}"
             named[name.casefold()] = changed(band, name=name)
+        if "output" in named:
+            progress.note(
+                "A factor is named OUTPUT, as every result is in the modeler. Name the factors in FACTOR_NAMES, and "
+                "give any aspect in CIRCULAR, since it cannot be known by its name."
+            )
         for name in self.exclude:
             if name.casefold() not in named:
                 raise HeadscarpError(f"EXCLUDE names '{name}', but the factors are: {listed([*named.values()])}.")

@@ -34,7 +34,8 @@ def write_raster(
     check_raster_name(path)
     with Staging() as staging:
         try:
-            with _create(staging.path(path), grid, factors) as dataset:
+            staged = staging.path(path)
+            with _create(staged, grid, factors) as dataset:
                 for number, factor in enumerate(factors, 1):
                     _describe(dataset.GetRasterBand(number), factor, provenance or {}, colours)
                 nodata = dataset.GetRasterBand(1).GetNoDataValue()
@@ -42,8 +43,21 @@ def write_raster(
                     filled = np.where(np.isnan(values), nodata, values) if values.dtype.kind == "f" else values
                     dataset.WriteArray(filled.reshape(-1, *window.shape), window.column, window.row)
                     dataset.FlushCache()
+            _check_whole(staged, grid)
         except RuntimeError as error:
-            raise write_error(Path(path.name), error) from error
+            raise write_error(path.name, error) from error
+
+
+def _check_whole(path: Path, grid: Grid) -> None:
+    """GDAL does not report every write that fails, so make sure that each tile is in the file."""
+    size = path.stat().st_size
+    with gdal.Open(str(path)) as dataset:
+        for band in map(dataset.GetRasterBand, range(1, dataset.RasterCount + 1)):
+            for tile in grid.whole.tiles(windows.TILE, windows.TILE):
+                place = f"{tile.column // windows.TILE}_{tile.row // windows.TILE}"
+                ends = [int(band.GetMetadataItem(f"BLOCK_{key}_{place}", "TIFF") or size) for key in ("OFFSET", "SIZE")]
+                if sum(ends) > size:
+                    raise RuntimeError("it came out incomplete")
 
 
 def _create(path: Path, grid: Grid, factors: Sequence[Factor]) -> gdal.Dataset:

@@ -62,13 +62,18 @@ def _auc(test: Skill) -> str:
 def _protocol(result: Result, test: Skill) -> str:
     count = sum(len(fold.landslides) for fold in test.sides)
     if result.validation == "spatial":
+        partly = f" But only {len(test.folds)} of them, with {count:,} landslides, had stable samples to test against."
         fewest = min(len(fold.landslides) for fold in test.sides)
         unsteady = f" One region has only {fewest} to test on, so another SEED may give quite another figure."
         return (
-            f"The area was split into {len(result.design.split.folds)} regions, and each was predicted by a model "
-            f"fitted to the others; their AUCs run from {min(test.fold_auc):.2f} to {max(test.fold_auc):.2f}. "
-            f"The map itself uses all {len(result.design.final.landslides):,} landslides."
-        ) + unsteady * (fewest < FEW_LANDSLIDES)
+            (
+                f"The area was split into {len(result.design.split.folds)} regions, and each was predicted by a model "
+                f"fitted to the others; their AUCs run from {min(test.fold_auc):.2f} to {max(test.fold_auc):.2f}. "
+                f"The map itself uses all {len(result.design.final.landslides):,} landslides."
+            )
+            + partly * (len(test.folds) < len(result.design.split.folds))
+            + unsteady * (fewest < FEW_LANDSLIDES)
+        )
     if result.validation == "random":
         return (
             f"It was measured on {count:,} landslides, held out at random. Neighbouring slopes resemble each "
@@ -81,10 +86,14 @@ def _protocol(result: Result, test: Skill) -> str:
 
 def _slope(result: Result, test: Skill) -> str:
     if not test.slope:
-        return "It could not be compared with slope alone. Give a DEM for that check."
+        cause = "The DEM has no value at the test samples." if result.site.dem else "Give a DEM for that check."
+        return f"It could not be compared with slope alone. {cause}"
+    tested = sum(len(fold.landslides) for fold in test.sides)
+    covered = test.slope.landslides
+    samples = "same samples" if covered == tested else f"{covered:,} of {tested:,} landslides that it covers"
     low, high = test.slope.gain_interval
     text = (
-        f"Slope alone, from {result.terrain.slope_source}, gets {test.slope.alone_auc:.2f} on the same samples; "
+        f"Slope alone, from {result.terrain.slope_source}, gets {test.slope.alone_auc:.2f} on the {samples}; "
         f"the map's gain is {low:+.2f} to {high:+.2f}."
     ).replace(" -0.", " −0.")
     if test.slope.sloping_auc is not None:

@@ -27,6 +27,7 @@ class Inventories:
     id_field: str = ""
     surveyed_area: Features | None = None
     test_inventory: Features | None = None
+    test_label_field: str = ""
 
 
 @dataclass(frozen=True)

@@ -31,11 +31,17 @@ class Site:
     @classmethod
     def open(cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress) -> "Site":
         reading, burning, surveying = progress.split(1, 1, 10)
-        fields = inventories.label_field, inventories.id_field
-        labelled = [Labelled.of(inventories.inventory, *fields, reading)]
+        labelled = [Labelled.of(inventories.inventory, inventories.label_field, inventories.id_field, reading)]
         if test := inventories.test_inventory:  # It need not have the fields of the first.
-            label_field, id_field = (test.find_field(field) or "" for field in fields)
-            labelled.append(Labelled.of(test, label_field, id_field, reading.still()))
+            label_field = inventories.test_label_field or test.find_field(inventories.label_field) or ""
+            labelled.append(
+                Labelled.of(test, label_field, test.find_field(inventories.id_field) or "", reading.still(True))
+            )
+            if inventories.label_field and not label_field and not labelled[1].is_stable.any():
+                progress.note(
+                    f"'{test.name}' has no field '{inventories.label_field}', so all its features are landslides. "
+                    "If some are stable, set TEST_LABEL_FIELD."
+                )
         stack, dem = layers.stack(bands, burning.still(), [layer.shapes.extent for layer in labelled])
         surveyed = polygons(inventories.surveyed_area, "SURVEYED_AREA", stack.grid, burning.still())
         placed = [layer.on_grid(stack.grid, burning.still()) for layer in labelled]

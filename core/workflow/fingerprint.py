@@ -2,22 +2,29 @@
 
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Ints, scramble
+from ..arrays import Bools, Floats, Ints, scramble
 from ..raster.grid import Grid
+from ..sampling.landslides import Landslides
+
+MARKED_CELLS = 100_000  # Beyond this, a landslide is marked by its anchor and a share of its other cells.
+MOST_PROBES = 12  # Along each side of a cell of a coarser map.
 
 
 @dataclass(frozen=True)
 class Fingerprint:
-    transform: tuple[float, ...]  # Of the training grid, so that a clipped copy of the map still matches.
+    transform: tuple[float, ...]  # Of the training grid, so that a clipped or resampled map still matches.
     marks: NDArray[np.uint32]
 
     @classmethod
-    def of(cls, cells: Ints, grid: Grid) -> "Fingerprint":
-        return cls(grid.transform, np.unique(_marks(cells, grid, grid.transform)))
+    def of(cls, landslides: Landslides, grid: Grid) -> "Fingerprint":
+        cells = landslides.cells.cell
+        marked = np.append(landslides.anchors.cell, cells[:: len(cells) // MARKED_CELLS + 1])
+        return cls(grid.transform, np.unique(_marks(grid.positions(marked))))
 
     @classmethod
     def from_text(cls, text: str) -> "Fingerprint":
@@ -31,10 +38,16 @@ class Fingerprint:
         return " ".join([*map(repr, self.transform), b64encode(self.marks.astype("<u4").tobytes()).decode()])
 
     def holds(self, cells: Ints, grid: Grid) -> Bools:
-        return np.isin(_marks(cells, grid, self.transform), self.marks)
+        """Whether each cell overlaps a marked cell of the training grid."""
+        trained = Grid(grid.crs, self.transform, 1, 1)
+        span = np.ptp(trained.from_map(grid.to_map(np.array([[0.0, 0], [1, 0], [0, 1]]))), axis=0).max()
+        probes = np.linspace(-0.499, 0.499, min(int(span) + 2, MOST_PROBES))
+        found, centres = np.zeros(len(cells), bool), grid.positions(cells)
+        for shift in product([0] if grid.offset_in(trained) else probes, repeat=2):
+            found |= np.isin(_marks(trained.from_map(grid.to_map(centres + shift))), self.marks)
+        return found
 
 
-def _marks(cells: Ints, grid: Grid, transform: tuple[float, ...]) -> NDArray[np.uint32]:
-    positions = Grid(grid.crs, transform, 1, 1).from_map(grid.centres(cells))
+def _marks(positions: Floats) -> NDArray[np.uint32]:
     column, row = np.floor(np.clip(positions, -(2**30), 2**30)).astype(np.int64).T
     return (scramble((row << 32) + column, salt=0) >> np.uint64(32)).astype(np.uint32)

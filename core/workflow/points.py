@@ -1,12 +1,13 @@
 """Samples as points with attributes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..raster.grid import Grid
 from ..sampling.samples import Samples
 from ..sampling.training import TrainingSet
+from ..tables import spreadsheet_safe
 from .result import Result
 
 
@@ -16,14 +17,19 @@ class Points:
     xy: list[list[float]]
     columns: dict[str, list[object]]
 
+    def for_spreadsheet(self) -> "Points":
+        """With coordinates as columns, since it has no geometry, and with no heading that is a formula."""
+        columns = {str(spreadsheet_safe(name)): values for name, values in self.columns.items()}
+        return replace(self, columns={"x": [x for x, _ in self.xy], "y": [y for _, y in self.xy], **columns})
+
 
 def training_points(training: TrainingSet, grid: Grid) -> Points:
     samples = training.landslide_samples() + training.stable_samples()
     points = _points(samples, grid)
     for factor, values in zip(training.factors, samples.values, strict=True):
         name = factor.name
-        # A GeoPackage keeps "fid" and "geom" for itself.
-        while name.casefold() in {"fid", "geom", *map(str.casefold, points.columns)}:
+        # A GeoPackage keeps "fid" and "geom" for itself, and a spreadsheet gets "x" and "y".
+        while name.casefold() in {"fid", "geom", "x", "y", *map(str.casefold, points.columns)}:
             name += "_"
         points.columns[name] = values.tolist()
     return points

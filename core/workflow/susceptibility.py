@@ -59,7 +59,7 @@ def map_susceptibility(
     grid, survey = site.stack.grid, site.survey
     trial = Trial.of(fit, site, design, fitting)
     terrain = Terrain.of(site, trial.test.folds if trial.test else [], checking, survey.factors)
-    trained_on = Fingerprint.of(design.final.landslides.anchors.cell, grid)
+    trained_on = Fingerprint.of(design.final.landslides, grid)
     model = Model(method, survey.factors, trial.scorer, grid.cell_area, trained_on)
     with Staging(site.files) as staging:
         classes = classes and staging.path(classes)

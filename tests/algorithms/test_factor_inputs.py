@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from osgeo import gdal
-from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer, QgsRasterRange
+from qgis.core import QgsCoordinateReferenceSystem, QgsProperty, QgsRasterLayer, QgsRasterRange
 
 from builders import CELL, NORTH, SHAPE, TRANSFORM, UTM, WEST, box, field, point, refused, system
 
@@ -219,3 +219,9 @@ def test_hopeless_rasters_are_named(area):
     with refused("past the limit"):
         area.run(CELL_SIZE=0.001)
     assert not list((area.folder / "out").iterdir())
+
+
+def test_expressions_and_two_spellings_of_one_file(area, clean):
+    files = [*area.inputs["FACTORS"], f"{area.folder}/in/../in/geology.tif"]
+    listed = QgsProperty.fromExpression(f"array({', '.join(map(repr, files))})")
+    area.run(FACTORS=listed, DEM=QgsProperty.fromExpression("NULL")).assert_equals(clean)

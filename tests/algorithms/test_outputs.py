@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from osgeo import gdal
-from qgis.core import QgsProject, QgsRasterLayer
+from osgeo import gdal, ogr
+from qgis.core import QgsProject, QgsProperty, QgsRasterLayer
 
 from builders import Log, read, refused, run
 
@@ -127,3 +127,48 @@ def test_the_report_stands_alone_and_names_no_folder(area, validation):
     assert f"The test AUC is {result['AUC']:.2f}" in page and "slope alone." in page
     assert "SEED</th><td>7<" in page and "slope.tif, rain.tif" in page
     assert str(area.folder) not in page and Path(area.folder).name not in page
+
+
+def test_an_input_is_safe_however_it_is_named(area):
+    database = area.folder / "db.gpkg"
+    database.write_bytes(Path(area.inputs["INVENTORY"]).read_bytes())
+    table = f"ogr:dbname='{database}' table=\"%s\" (geom)"
+    for inventory, output in ((database, table % "slides"), (QgsProperty.fromExpression(f"'{database}'"), database)):
+        with refused("also an input"):
+            area.run(INVENTORY=inventory, TEST_SAMPLES=output)
+    area.run(INVENTORY=database, TEST_SAMPLES=table % "tests")
+    assert {layer.GetName() for layer in ogr.Open(database)} == {"slides", "tests"}
+
+
+def test_the_files_of_a_namesake_are_kept(area):
+    style, world = area.folder / "in/slides.qml", area.folder / "in/rain.tfw"
+    for file in (style, world):
+        file.write_text("mine")
+    for _ in range(2):
+        area.run(OUTPUT=area.folder / "in/slides.tif", CLASSES=area.folder / "in/rain.tiff")
+    assert style.read_text() == world.read_text() == "mine"
+    with refused("already holds slope.tif"):
+        run("exampledata", FOLDER=area.folder / "in")
+
+
+@pytest.mark.parametrize("ending", ["tif", "gpkg", "shp", "csv", "geojson"])
+def test_a_write_that_runs_out_of_room_leaves_the_earlier_file(area, ending):
+    resource = pytest.importorskip("resource")
+    noise = area.raster("noise", np.random.default_rng(0).random((250, 250)))
+    algorithm, given = ("classify", {"INPUT": noise}) if ending == "tif" else ("samples", area.inputs)
+    output = Path(run(algorithm, **given, **area.outputs(OUTPUT=ending))["OUTPUT"])
+    before, limits = contents(output.parent), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(0.4 * output.stat().st_size), limits[1]))
+    try:
+        with refused("Cannot write"):
+            run(algorithm, **given, OUTPUT=output)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents(output.parent) == before
+
+
+def test_samples_in_a_spreadsheet_have_coordinates(area):
+    table = run("samples", **area.inputs, FACTOR_NAMES="=a, x, c", **area.outputs(OUTPUT="csv"))["OUTPUT"]
+    assert Path(table).read_text().splitlines()[0] == "x,y,landslide,landslide_id,fold,'=a,x_,c"
+    with refused("ending such as .gpkg"):
+        run("samples", **area.inputs, OUTPUT=area.folder / "samples.nope")

@@ -188,3 +188,35 @@ def test_validate_knows_a_maps_own_landslides_even_when_it_is_clipped(area, clea
 def test_validate_tests_on_the_new_landslides_of_a_grown_inventory(area):
     metrics = validate(area, area.run(INVENTORY=area.vector(area.points[:50]))["OUTPUT"]).metrics
     assert [metrics[side]["tp"] + metrics[side]["fn"] for side in ("train", "test")] == [50, 30]
+
+
+@pytest.mark.parametrize("cell_size", [4, 12, 30])
+def test_validate_knows_a_maps_own_landslides_on_another_grid(area, clean, cell_size):
+    assert validate(area, area.apply(clean["MODEL"], CELL_SIZE=cell_size)["OUTPUT"])["AUC"] is None
+
+
+def test_validate_knows_any_cell_of_a_training_landslide(area):
+    polygons = area.vector([box(r, c, r + 3, c + 3) for r, c in area.cells])
+    assert validate(area, area.run(INVENTORY=polygons)["OUTPUT"])["AUC"] is None
+
+
+def test_a_test_inventory_can_have_labels_of_its_own(area):
+    first = area.vector(area.points[:50], "first", slid=[1] * 50)
+    later = area.vector(area.points[50:], "later", kind=[1] * 20 + [0] * 10)
+    given = {"INVENTORY": first, "LABEL_FIELD": "slid", "TEST_INVENTORY": later}
+    assert "set TEST_LABEL_FIELD" in area.run(**given).log
+    test = area.run(**given, TEST_LABEL_FIELD="kind").metrics["test"]
+    assert (test["tp"] + test["fn"], test["tn"] + test["fp"]) == (20, 10)
+
+
+def test_the_verdict_owns_up_to_a_partial_test(area):
+    stable = [point(row, column) for row in range(0, 90, 2) for column in (1, 2)]
+    given = {"INVENTORY": area.vector(area.points + stable, slid=[1] * 80 + [0] * len(stable)), "LABEL_FIELD": "slid"}
+    assert "had stable samples to test against" in area.run(**given, **area.outputs(REPORT="html")).report
+    partial = {"DEM": area.raster("dem", 60 * field(1)[:40]), "GRID": area.inputs["FACTORS"][0], "VALIDATION": "random"}
+    assert "of 24 landslides that it covers" in area.run(**partial, **area.outputs(REPORT="html")).report
+
+
+def test_tied_scores_never_leave_the_top_class_empty(area):
+    result = area.run(FACTORS=area.inputs["FACTORS"][:1], CATEGORICAL=[], CLASSIFICATION="landslide_share")
+    assert result.metrics["classes"][-1]["landslide_share"] > 0.5

@@ -57,3 +57,9 @@ def finite_numbers(numbers: object, rising: bool = False) -> Floats:
     if rising and (np.diff(array) < 0).any():
         raise ValueError("rising numbers are expected")
     return array
+
+
+def coarsened(values: Floats, precision: float) -> Floats:
+    """In place, without the bits below this precision. They mean nothing, and are slow to compress."""
+    unit = np.float32(2 ** np.floor(np.log2(precision)))
+    return np.multiply(np.rint(values / unit, out=values), unit, out=values)

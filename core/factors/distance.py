@@ -7,7 +7,7 @@ beyond the window and the grid.
 
 import numpy as np
 
-from ..arrays import Floats, Ints, expand
+from ..arrays import Floats, Ints, coarsened, expand
 from ..raster.grid import Grid, Window
 
 TILE = 256
@@ -35,29 +35,33 @@ class Distance:
 
     def __call__(self, window: Window) -> Floats:
         metres = np.empty(window.shape, np.float32)
+        left = window.column // TILE * TILE
+        tiles = -(-(window.column + window.width - left) // TILE)
         for row in range(window.row // TILE * TILE, window.row + window.height, TILE):
-            for column in range(window.column // TILE * TILE, window.column + window.width, TILE):
-                tile = Window(row, column, TILE, TILE)
-                if shared := tile.overlap(window):
-                    metres[shared.within(window)] = self._measure(tile)[shared.within(tile)]
+            strip = Window(row, left, TILE, tiles * TILE)
+            if shared := strip.overlap(window):
+                metres[shared.within(window)] = self._measure(strip)[shared.within(strip)]
         return metres
 
-    def _measure(self, tile: Window) -> Floats:
-        [cell] = self._grid.spacing(np.array([tile.row + TILE // 2])).astype(np.float32)
-        points = self._near(tile, cell)
+    def _measure(self, strip: Window) -> Floats:
+        """A row of tiles. They are fixed to the grid, so no value depends on the window."""
+        [cell] = self._grid.spacing(np.array([strip.row + TILE // 2])).astype(np.float32)
+        near = [self._near(tile, cell) for tile in strip.tiles(TILE, TILE)]
         # Points are held from the middle of their block, and those of one block stay together.
-        counts, block = np.array([points.shape[1]]), np.zeros((2, 1), np.float32)
+        points: Floats = np.hstack(near)
+        counts: Ints = np.array([own.shape[1] for own in near])
+        middles = np.array([np.arange(len(near)), np.zeros(len(near))], np.float32) * TILE + TILE / 2
         side = TILE
         while side > LEAF:
             side //= 2
             shift = QUARTERS * (side / 2)
             points = (points[:, None] - shift * cell[:, None, None]).reshape(2, -1)
-            block, counts = (block[:, None] + shift).reshape(2, -1), np.tile(counts, 4)
+            middles, counts = (middles[:, None] + shift).reshape(2, -1), np.tile(counts, 4)
             points, counts = _possible(points, counts, cell * (side - 1) / 2, TOLERANCE * cell.min())
-        squares = np.empty((TILE // LEAF, TILE // LEAF, LEAF, LEAF), np.float32)
-        across, down = ((block + TILE / 2) // LEAF).astype(int)
-        squares[down, across] = _least_squares(points, counts, cell).transpose(2, 0, 1)
-        return np.sqrt(squares).transpose(0, 2, 1, 3).reshape(TILE, TILE)
+        across, down = (middles // LEAF).astype(int)
+        squares = _least_squares(points, counts, cell, down * (strip.width // LEAF) + across)
+        squares = squares.reshape(LEAF, LEAF, TILE // LEAF, -1).transpose(2, 0, 3, 1).reshape(strip.shape)
+        return coarsened(np.sqrt(squares), TOLERANCE * min(self._grid.cell_metres))
 
     def _near(self, tile: Window, cell: Floats) -> Floats:
         """Points in metres from the tile's middle, without most of those that are too far to matter."""
@@ -87,8 +91,8 @@ def _possible(points: Floats, counts: Ints, half: Floats, tolerance: float) -> t
     return points.compress(kept, axis=1), np.add.reduceat(kept, starts, dtype=np.intp)
 
 
-def _least_squares(points: Floats, counts: Ints, cell: Floats) -> Floats:
-    """The least squared distance by (row, column, block)."""
+def _least_squares(points: Floats, counts: Ints, cell: Floats, places: Ints) -> Floats:
+    """The least squared distance by (row, column, place of the block)."""
     offsets = (np.arange(LEAF, dtype=np.float32) - (LEAF - 1) / 2)[:, None]
 
     def squares(chosen: Ints) -> Floats:
@@ -96,9 +100,11 @@ def _least_squares(points: Floats, counts: Ints, cell: Floats) -> Floats:
         return (x - offsets * cell[0]) ** 2 + ((y - offsets * cell[1]) ** 2)[:, None]
 
     # With the fullest blocks first, those that still have another point are always at the front.
-    order = np.argsort(-counts)
+    order = np.argsort(counts.astype(np.min_scalar_type(counts.max())), kind="stable")[::-1]
     starts, remaining = (np.cumsum(counts) - counts)[order], np.searchsorted(-counts[order], -np.arange(counts.max()))
     least = squares(starts)
     for rank, blocks in enumerate(remaining[1:], 1):
         np.minimum(least[..., :blocks], squares(starts[:blocks] + rank), out=least[..., :blocks])
-    return least.take(np.argsort(order), axis=2)
+    position = np.empty_like(order)
+    position[places[order]] = np.arange(len(order))
+    return least.take(position, axis=2)

@@ -12,7 +12,7 @@ from .neighbours import ACROSS, DOWN, around, steps, strips
 from .sinks import bridge_holes, fill_sinks
 
 CONVERGENCE = 1.1  # Freeman's (1991) exponent.
-BATCH = 2**13
+BATCH = 2**12
 NOWHERE = 8  # The direction of a cell from which water leaves the DEM.
 
 

@@ -54,12 +54,15 @@ class DiscSum:
         self.cells = float(self._kernel.sum()) / self.SHARES
 
     def __call__(self, values: Floats) -> Floats:
-        from scipy import fft
-
-        shape = tuple(fft.next_fast_len(side, real=True) for side in values.shape)
-        sums = fft.irfft2(fft.rfft2(values.astype(float, copy=False), shape) * self._spectrum(shape), shape)
+        shape = tuple(map(_fast_length, values.shape))
+        sums = np.fft.irfft2(np.fft.rfft2(values.astype(float, copy=False), shape) * self._spectrum(shape), shape)
         sums = sums[2 * self.margin : values.shape[0], 2 * self.margin : values.shape[1]]
         return np.abs(np.round(sums)) / self.SHARES
+
+
+def _fast_length(length: int) -> int:
+    """The next one with only small prime factors."""
+    return min(odd << ((length - 1) // odd).bit_length() for odd in (1, 3, 5, 9, 15, 25, 27))
 
 
 def _trimmed(values: Floats, rows: int, columns: int) -> Floats:

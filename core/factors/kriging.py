@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, coarsened
 from ..progress import Progress
 from ..raster.grid import Grid, Window
 
 FITTED_GAUGES = 300  # The variogram is fitted to at most this many.
 NUGGET_SHARES = np.array([1e-6, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8])
-NODES_PER_GAUGE = 80  # Along the usual gap between gauges. Cells between nodes are interpolated.
+NODES_PER_GAUGE = 50  # Along the usual gap between gauges. Cells between nodes are interpolated.
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class Kriging:
         self._weights = inverse[:count, :count] @ (values - values.mean())
         self._mean = values.mean() + inverse[count, :count] @ (values - values.mean())
         self.leave_one_out_errors = self._weights / np.diag(inverse)[:count]  # Dubrule (1983).
+        self._precision = float(values.std()) / 2000
         gap = min(_usual_gap(distance), variogram.range)
         self._step = int(np.clip(gap / NODES_PER_GAUGE / max(grid.cell_metres), 1, 64))
 
@@ -64,12 +65,13 @@ class Kriging:
         rows, columns = (
             np.arange(cells[0] // step, cells[-1] // step + 2) * step for cells in (window.rows, window.columns)
         )
-        nodes = np.full((len(rows), len(columns)), self._mean)
-        for (x, y), weight in zip(self._points, self._weights, strict=False):
-            squares = ((columns + 0.5) * width - x) ** 2 + ((rows[:, None] + 0.5) * height - y) ** 2
-            nodes += weight * self._variogram.correlation(np.sqrt(squares))
-        across = _between(nodes.astype(np.float32).T, window.columns - columns[0], step)
-        return _between(np.ascontiguousarray(across.T), window.rows - rows[0], step)
+        nodes = np.zeros((len(rows), len(columns)), np.float32)
+        x = (((columns + 0.5) * width - self._points[:, :1]) ** 2).astype(np.float32)
+        y = (((rows + 0.5) * height - self._points[:, 1:]) ** 2).astype(np.float32)
+        for weight, across, down in zip(self._weights.tolist(), x, y, strict=True):
+            nodes += weight * self._variogram.correlation(np.sqrt(across + down[:, None]))
+        lines = _between(nodes.T + np.float32(self._mean), window.columns - columns[0], step)
+        return coarsened(_between(np.ascontiguousarray(lines.T), window.rows - rows[0], step), self._precision)
 
 
 def _between(nodes: Floats, cells: np.ndarray, step: int) -> Floats:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from ..arrays import Bools, Floats, Ints
 
@@ -40,7 +41,7 @@ def any_neighbour(compare: np.ufunc, framed: Floats | Bools) -> Bools:
 
 def reaching_frame(cells: Bools) -> Bools:
     """Those of the cells that connect to the frame, which must be among them."""
-    from scipy import ndimage
-
+    if not cells[1:-1, 1:-1].any():
+        return cells.copy()
     labels, _ = ndimage.label(cells, CONNECTED)
     return labels == labels[0, 0]

@@ -15,6 +15,7 @@ from .grid import Extent, Grid
 from .placement import true_crs
 
 POINT, LINE, POLYGON = 0, 1, 2
+VERTEX_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,16 @@ class Shapes:
     def of(cls, features: Features, progress: Progress, count_invalid: bool = False) -> "Shapes":
         paths: list[tuple[int, int]] = []
         parts: list[tuple[int, int]] = []
-        vertices: list[Floats] = []
+        vertices: list[bytes] = []
         invalid = 0
         with gdal.quiet_errors():
             for number, wkb in enumerate(progress.each(features.geometries)):
                 geometry = _flat_geometry(wkb)
                 invalid += count_invalid and geometry.GetDimension() == POLYGON and not _is_valid(geometry)
                 for part in _parts(geometry):
-                    for ring in filter(None, (path.GetPoints() for path in list(part) or [part])):
-                        paths.append((len(parts), len(ring)))
-                        vertices.append(np.array(ring))
+                    for path in _paths(part):
+                        paths.append((len(parts), len(path) // VERTEX_BYTES))
+                        vertices.append(path)
                     parts.append((number, part.GetDimension()))
         if not vertices:
             raise HeadscarpError(
@@ -54,7 +55,7 @@ class Shapes:
             progress.note(f"Invalid polygons in '{features.name}', repaired: {invalid:,}.")
         if empty := len(features.geometries) - len({feature for feature, _ in parts}):
             progress.note(f"Features with no geometry in '{features.name}', skipped: {empty:,}.")
-        points = np.concatenate(vertices)
+        points = np.frombuffer(b"".join(vertices), "<f8").reshape(-1, 2)
         part, length = np.array(paths).T
         feature, dimension = np.array(parts).T
         # Each vertex starts a segment. The last of a path closes its ring, or else stays where it is.
@@ -118,3 +119,16 @@ def _parts(geometry: ogr.Geometry) -> Iterator[ogr.Geometry]:
             yield from _parts(member)
     elif not geometry.IsEmpty():
         yield geometry
+
+
+def _paths(part: ogr.Geometry) -> Iterator[bytes]:
+    """The coordinates of a point, a line or each ring. Cutting them from WKB is ten times as fast as asking OGR."""
+    wkb, dimension = part.ExportToWkb(ogr.wkbNDR), part.GetDimension()
+    if dimension != POLYGON:
+        yield wkb[5 if dimension == POINT else 9 :]
+    start = 9
+    while dimension == POLYGON and start < len(wkb):
+        stop = start + 4 + VERTEX_BYTES * int.from_bytes(wkb[start : start + 4], "little")
+        if stop > start + 4:
+            yield wkb[start + 4 : stop]
+        start = stop

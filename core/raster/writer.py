@@ -29,13 +29,17 @@ def write_raster(
     blocks: Iterable[tuple[Window, NDArray[Any]]],
     provenance: Mapping[str, str] | None = None,
     colours: Sequence[str] = (),
+    smooth: bool = False,
 ) -> None:
-    """Write blocks of (band, row, column), or of (row, column) for one band. NaN becomes nodata."""
+    """Write blocks of (band, row, column), or of (row, column) for one band. NaN becomes nodata.
+
+    `smooth` values compress faster and smaller as differences; values that repeat do not.
+    """
     check_raster_name(path)
     with Staging() as staging:
         try:
             staged = staging.path(path)
-            with _create(staged, grid, factors) as dataset:
+            with _create(staged, grid, factors, smooth) as dataset:
                 for number, factor in enumerate(factors, 1):
                     _describe(dataset.GetRasterBand(number), factor, provenance or {}, colours)
                 nodata = dataset.GetRasterBand(1).GetNoDataValue()
@@ -60,7 +64,7 @@ def _check_whole(path: Path, grid: Grid) -> None:
                     raise RuntimeError("it came out incomplete")
 
 
-def _create(path: Path, grid: Grid, factors: Sequence[Factor]) -> gdal.Dataset:
+def _create(path: Path, grid: Grid, factors: Sequence[Factor], smooth: bool) -> gdal.Dataset:
     data_type = gdal.GDT_Float32
     if all(factor.kind is Kind.CATEGORICAL for factor in factors):
         data_type = gdal.GDT_Byte if all(max(factor.labels) < 256 for factor in factors) else gdal.GDT_UInt16
@@ -71,6 +75,7 @@ def _create(path: Path, grid: Grid, factors: Sequence[Factor]) -> gdal.Dataset:
         "INTERLEAVE": "BAND",
         "COMPRESS": "DEFLATE",  # Every GIS reads it, and level 1 is twice as fast as the usual 6.
         "ZLEVEL": 1,
+        "PREDICTOR": 2 if smooth else 1,
         "NUM_THREADS": windows.THREADS,
         "BIGTIFF": "IF_SAFER",
     }

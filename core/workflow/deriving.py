@@ -93,5 +93,5 @@ def _write(
             preview.offer(window, values.reshape(-1, *window.shape), np.broadcast_to(True, window.shape))
             yield window, values
 
-    write_raster(path, grid, factors, watched())
+    write_raster(path, grid, factors, watched(), smooth=not factors[0].labels)
     return Derived(factors, preview), any_value

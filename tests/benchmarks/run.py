@@ -5,11 +5,14 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import factors
 import mapping
 
 BENCHMARKS = {
     "speed": lambda folder, arguments: mapping.speed(folder),
     "memory": lambda folder, arguments: mapping.memory(folder),
+    "terrain": lambda folder, arguments: factors.terrain(folder),
+    "vectors": lambda folder, arguments: factors.vectors(folder),
     "accuracy": lambda folder, arguments: accuracy.run(folder, arguments.areas),
 }
 

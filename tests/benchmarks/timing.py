@@ -8,13 +8,11 @@ import sys
 import time
 from functools import cache
 
-ROUNDS = 3
 
-
-def median_seconds(jobs):
+def median_seconds(jobs, rounds=3):
     """Jobs take turns, so a slow spell of the machine hits them alike. The first round warms up."""
     times = {name: [] for name in jobs}
-    for _ in range(1 + ROUNDS):
+    for _ in range(1 + rounds):
         for name, job in jobs.items():
             start = time.perf_counter()
             job()

@@ -46,7 +46,7 @@ class Drainage:
                 f"{largest:.3g} km². Lower it, or leave it empty."
             )
         progress.log(f"Streams start at a catchment of {threshold:.3g} km².")
-        lengths = np.append(step_lengths(grid), 0)[flow.direction[rows, columns]]
+        lengths = np.append(step_lengths(grid), np.sqrt(grid.cell_area))[flow.direction[rows, columns]]
         return cls(flow.catchment, np.column_stack([columns, rows]) + 0.5, lengths / 1000)
 
 

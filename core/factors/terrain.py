@@ -45,6 +45,7 @@ class TerrainFactors:
             self.disc = DiscSum(density_radius, grid.cell_metres, margin_for(density_radius, grid, "DENSITY_RADIUS"))
             progress.log(f"Stream density is measured within {density_radius:g} m.")
         self.margin = max(margins)
+        self.least_tangent = _least_tangent(dem) if "twi" in self.names else LEAST_TANGENT
         if FLOW_FACTORS.intersection(self.names):
             from .drainage import Drainage
 
@@ -94,7 +95,7 @@ class _Ground:
             "curvature": surface.curvature,
             "plan_curvature": surface.plan_curvature,
             "profile_curvature": surface.profile_curvature,
-            "twi": lambda: np.log(self._specific_catchment / np.maximum(surface.tangent, LEAST_TANGENT)),
+            "twi": lambda: np.log(self._specific_catchment / np.maximum(surface.tangent, self._terrain.least_tangent)),
             "spi": lambda: self._specific_catchment * surface.tangent,
             "relief": self._relief,
             "stream_distance": lambda: self._terrain.stream_distance(self._window),
@@ -141,6 +142,14 @@ class _Ground:
         known, inside = np.zeros(grown.shape), grown.overlap(self._grid.whole) or self._window
         known[inside.within(grown)] = ~np.isnan(self._terrain.drainage.catchment[inside.within(self._grid.whole)])
         return density if known.all() else density * (disc.cells / np.maximum(disc(known), 1))
+
+
+def _least_tangent(dem: Stack) -> float:
+    """Whole-numbered heights turn gentle ground into steps, which would show as contours in the wetness."""
+    [band] = dem.bands
+    stored = band.probe()
+    half_step = band.scale / (2 * np.sqrt(band.grid.cell_area)) * bool((stored == np.round(stored)).all())
+    return float(np.clip(half_step, LEAST_TANGENT, 0.02))
 
 
 def _context_radii(typed: str, cell: float) -> list[float]:

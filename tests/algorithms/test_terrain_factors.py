@@ -136,7 +136,8 @@ def test_heights_in_feet(area):
     gentle, expected = HILLS / 10, derive(area, HILLS / 10, DERIVE="slope")
     assert_same(derive(area, gentle / FOOT, ELEVATION_UNIT="feet", DERIVE="slope"), expected)
     assert_same(derive(area, gentle / FOOT, {**IN_FEET, "crs": "EPSG:2229+6360"}, DERIVE="slope"), expected)
-    assert_same(derive(area, HILLS / FOOT, IN_FEET, DERIVE="slope"), derive(area, HILLS, DERIVE="slope"))
+    steep = 2 * HILLS  # Too steep to be metres, once they are written in feet.
+    assert_same(derive(area, steep / FOOT, IN_FEET, DERIVE="slope"), derive(area, steep, DERIVE="slope"))
 
 
 @pytest.mark.parametrize("elevation", [np.zeros((30, 30)), np.full((30, 30), 7.0), HILLS[:1], HILLS[:2, :2]])

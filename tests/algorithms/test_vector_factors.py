@@ -8,6 +8,7 @@ from qgis.core import (
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
     QgsProcessingModelChildParameterSource,
+    QgsProcessingModelOutput,
     QgsRasterLayer,
 )
 
@@ -186,7 +187,7 @@ def test_names_and_kinds_travel_through_a_processing_model(area):
         "terrainfactors": {"DEM": dem, "DERIVE": ["slope", "aspect"]},
         "distancefactor": {"INPUT": rocks, "GRID": dem, "OUTLINES": True, "NAME": "Contacts"},
         "categoryfactor": {"INPUT": rocks, "GRID": dem, "FIELD": "unit"},
-        "frequencyratio": {"INVENTORY": area.inputs["INVENTORY"], "REPORT": str(area.folder / "report.html")},
+        "frequencyratio": {"INVENTORY": area.inputs["INVENTORY"]},
     }
     model = QgsProcessingModelAlgorithm()
     for name, parameters in steps.items():
@@ -195,7 +196,16 @@ def test_names_and_kinds_travel_through_a_processing_model(area):
         for parameter, value in parameters.items():
             child.addParameterSources(parameter, [source.fromStaticValue(value)])
         if name == "frequencyratio":
+            report = QgsProcessingModelOutput("report")
+            report.setChildOutputName("REPORT")
+            child.setModelOutputs({"report": report})
             child.addParameterSources("FACTORS", [source.fromChildOutput(step, "OUTPUT") for step in list(steps)[:3]])
         model.addChildAlgorithm(child)
-    results = processing.run(model, {}, feedback=Log())["CHILD_RESULTS"]
-    assert np.isfinite(read(results["frequencyratio"]["OUTPUT"])).all()
+    model.updateDestinationParameters()
+    page = area.folder / "report.html"
+    processing.run(model, {model.destinationParameterDefinitions()[0].name(): str(page)}, feedback=Log())
+    report = page.read_text("utf-8")
+    assert re.findall(r'<h3>(\w+) <span class="quiet">(\w+)', report) == [
+        *(("slope", "continuous"), ("aspect", "circular"), ("Contacts", "continuous"), ("Geology", "categorical"))
+    ]
+    assert ">Shale</th>" in report and ">Tuff</th>" in report

@@ -21,6 +21,12 @@ def distinct(numbers: Ints) -> Ints:
     return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
 
 
+def among(numbers: Ints, others: Ints) -> Bools:
+    """As `np.isin`, and faster for the same reason."""
+    ordered = np.sort(others)
+    return np.searchsorted(ordered, numbers, "left") < np.searchsorted(ordered, numbers, "right")
+
+
 def least_of_each(group: Ints, cost: Floats) -> Ints:
     """The position of each group's least cost, by rising group; the first among equals."""
     order = np.lexsort((cost, group))

@@ -58,7 +58,7 @@ class Kriging:
         self.leave_one_out_errors = self._weights / np.diag(inverse)[:count]  # Dubrule (1983).
         self._precision = float(values.std()) / 2000
         gap = min(_usual_gap(distance), variogram.range)
-        self._step = int(np.clip(gap / NODES_PER_GAUGE / max(grid.cell_metres), 1, 64))
+        self._step = int(np.clip(round(gap / NODES_PER_GAUGE / max(grid.cell_metres)), 1, 64))
 
     def __call__(self, window: Window) -> Floats:
         step, (width, height) = self._step, self._grid.cell_metres

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, expand
+from ..arrays import Bools, Floats, Ints, among, distinct, expand
 from ..progress import Progress
 from .grid import Grid, Window
 from .shapes import POLYGON, Shapes
@@ -33,7 +33,7 @@ class Area:
         runs = np.hstack([cover(first[chosen], second[chosen], part[chosen], grid) for cover, chosen in kinds])
         runs[0] = shapes.feature[runs[0]]
         if keep_small:
-            small = np.setdiff1d(shapes.feature[shapes.dimension == POLYGON], runs[0])
+            small = distinct(shapes.feature[(shapes.dimension == POLYGON) & ~among(shapes.feature, runs[0])])
             points = np.nan_to_num(shapes.on_grid(shapes.inner_points(small, progress), grid), nan=-1)
             runs = np.hstack([runs, _touched(points, points, small, grid)])
         return cls(*runs.take(np.argsort(runs[1], kind="stable"), axis=1))
@@ -60,7 +60,7 @@ class Area:
             near = slice(*np.searchsorted(self.row, (top, top + window.height)))
             for edge, sign in ((self.start, 1), (self.stop, -1)):
                 columns = np.clip(edge[near] - sign * reach[abs(away)] - window.column, 0, window.width)
-                np.add.at(ends, (self.row[near] - top, columns), sign)
+                np.add.at(ends.ravel(), (self.row[near] - top) * ends.shape[1] + columns, np.int32(sign))
         return np.cumsum(ends, axis=1, out=ends)[:, :-1] > 0
 
 

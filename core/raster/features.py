@@ -24,14 +24,14 @@ class Features:
         try:
             with ogr.Open(str(path)) as dataset:
                 layer = dataset.GetLayer()
-                rows = list(layer)
-                shapes = [row.GetGeometryRef() for row in rows]
-                return cls(
-                    Path(path).stem,
-                    systems.as_text(layer.GetSpatialRef()),
-                    [bytes(shape.ExportToIsoWkb()) if shape else b"" for shape in shapes],
-                    {column.name: [row[column.name] for row in rows] for column in layer.schema},
-                )
+                geometries: list[bytes] = []
+                columns: dict[str, list[object]] = {column.name: [] for column in layer.schema}
+                for row in layer:
+                    shape = row.GetGeometryRef()
+                    geometries.append(bytes(shape.ExportToIsoWkb()) if shape else b"")
+                    for index, values in enumerate(columns.values()):
+                        values.append(row.GetField(index))
+                return cls(Path(path).stem, systems.as_text(layer.GetSpatialRef()), geometries, columns)
         except RuntimeError as error:
             raise HeadscarpError(f"The vector layer {path} cannot be read: {error}") from error
 

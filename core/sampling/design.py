@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, among
 from ..classes.breaks import find_breaks
 from ..classes.histogram import Histogram
 from ..classes.schemes import Scheme
@@ -31,7 +32,7 @@ class Design:
     everything: TrainingSet
     test: Samples  # One cell per held-out landslide, and stable cells, each with its fold.
 
-    @property
+    @cached_property
     def final(self) -> TrainingSet:
         """What the map is made from. Regions are all used in the end; a single test stays out."""
         return self.everything if self.split.holds_out_ground else self.everything.without(1)
@@ -69,8 +70,8 @@ def design_samples(
     )
     test = sum(test_draws, held_out[held_out.fold > 0])
     if site.test_inventory:  # Drawn cells may happen to be given points of the other side.
-        test = test[~np.isin(test.cell, given.cell)]
-        drawn = drawn[~np.isin(drawn.cell, held_out.cell)]
+        test = test[~among(test.cell, given.cell)]
+        drawn = drawn[~among(drawn.cell, held_out.cell)]
     validation = "independent" if site.test_inventory else settings.validation
     design = Design(validation, split, replace(training, ground=ground, drawn_stable=drawn), test)
     _check_stable(design, settings, progress)
@@ -88,7 +89,7 @@ def _landslides(site: Site, inventory: Inventory, settings: Settings, progress: 
 
 def _stable_points(site: Site, inventory: Inventory, taken: Samples, progress: Progress) -> Samples:
     points = site.survey.at(inventory.stable_points)
-    points = points[~np.isin(points.cell, taken.cell)]
+    points = points[~among(points.cell, taken.cell)]
     if lost := len(inventory.stable_points) - len(points):
         progress.note(
             f"Stable points of {inventory.extent.name} in a landslide's cell, on nodata, or outside the mask or "
@@ -101,7 +102,7 @@ def _independent_test(site: Site, training: Samples, settings: Settings, progres
     """The test inventory, less what the training inventory has too."""
     inventory = site.test_inventory or site.inventory
     landslides = _landslides(site, inventory, settings, progress)
-    known = np.unique(landslides.cells.landslide[np.isin(landslides.cells.cell, training.cell)])
+    known = np.unique(landslides.cells.landslide[among(landslides.cells.cell, training.cell)])
     if len(known) == len(landslides):
         raise HeadscarpError(
             f"Every landslide of {inventory.extent.name} is also in INVENTORY, so it tests nothing. "
@@ -109,7 +110,7 @@ def _independent_test(site: Site, training: Samples, settings: Settings, progres
         )
     if len(known):
         progress.note(f"Test landslides that share a cell with a training sample, left out: {len(known):,}.")
-    fresh = landslides.anchors[~np.isin(landslides.anchors.landslide, known)].distinct()
+    fresh = landslides.anchors[~among(landslides.anchors.landslide, known)].distinct()
     fresh = replace(fresh, landslide=fresh.landslide + training.landslide.max())
     test = fresh + _stable_points(site, inventory, landslides.cells + training, progress)
     return replace(test, fold=np.ones_like(test.fold))
@@ -137,8 +138,8 @@ def _pool_size(training: TrainingSet, split: Split) -> int:
 
 
 def _check_stable(design: Design, settings: Settings, progress: Progress) -> None:
-    parts = [design.final, *map(design.everything.without, design.split.folds)]
-    if not all(len(part.stable_samples()) for part in parts):
+    folds = np.append(design.everything.given_stable.fold, design.everything.drawn_stable.fold)
+    if not len(folds) or any((folds == fold).all() for fold in design.split.folds):
         raise HeadscarpError(
             "There is no non-landslide cell to train on. Lower BUFFER, and check that the inventory does not cover "
             "the whole area (set LABEL_FIELD if it holds stable ground). If its stable samples all lie in one "

@@ -99,3 +99,13 @@ def test_classify_puts_a_value_on_a_break_in_the_lower_class(area):
     )
     with refused("Choose manual"):
         run("classify", **given, BREAKS="0.1, 0.3")
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[1].glob("data/models/*-1.json")), ids=lambda p: p.stem)
+def test_models_of_format_1_still_open(area, path):
+    record = json.loads(path.read_text("utf-8"))
+    (slope, rain, _), weights = record["scorer"]["breaks"], record["scorer"]["weights"]
+    classes = np.digitize(area.slope, slope, right=True), np.digitize(area.rain, rain, right=True), area.geology
+    applied = area.apply(path)
+    np.testing.assert_allclose(applied.map, sum(map(np.take, weights, classes)), atol=1e-5)
+    np.testing.assert_array_equal(read(applied["CLASSES"]), 1 + np.digitize(applied.map, record["breaks"], right=True))

@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints, coarsened, expand
 from ..raster.grid import Grid, Window
 
 TILE = 256
-LEAF = 4  # The side of a block whose cells are measured against all its points.
+LEAF = 8  # The side of a block whose cells are measured against all its points.
 TOLERANCE = 0.04  # Of a cell: a point that cannot win by more is dropped.
 SPACING = 0.7  # Of a cell: between the points that stand for a line.
 QUARTERS = np.array([[-1, 1, -1, 1], [-1, -1, 1, 1]], np.float32)[:, :, None]

@@ -16,7 +16,7 @@ def expand(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
 
 
 def distinct(numbers: Ints) -> Ints:
-    """As `np.unique`, whose hash table is ten times slower on many different integers."""
+    """As `np.unique`, whose hash table is slow on many different integers."""
     ordered = np.sort(numbers)
     return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
 

@@ -31,9 +31,9 @@ class Density:
 
     def __call__(self, window: Window) -> Floats:
         cell_km2 = self._grid.spacing(window.rows).prod(axis=1, keepdims=True) / 1e6
-        return (self.sums(window) / (self._disc.cells * cell_km2)).astype(np.float32)
+        return (self._sums(window) / (self._disc.cells * cell_km2)).astype(np.float32)
 
-    def sums(self, window: Window) -> Floats:
+    def _sums(self, window: Window) -> Floats:
         grown = window.grown(self._disc.margin)
         band = slice(*np.searchsorted(self._rows, (grown.row, grown.row + grown.height)))
         columns: Ints = self._columns[band] - grown.column

@@ -98,7 +98,7 @@ class Band:
         return values[~np.isnan(values)]
 
     def patches(self) -> list[Floats]:
-        """Stored values from all over the raster: a cheap look that no window size changes."""
+        """Stored values from all over the raster, without fillers: a cheap look that no window size changes."""
         dataset, grid = gdal.Open(self.raster.uri), self.grid
         patches: list[Floats] = []
         for part in grid.whole.tiles(-(-grid.height // 8), -(-grid.width // 8)):
@@ -106,13 +106,12 @@ class Band:
             patches.append(np.empty(patch.shape, np.float32))
             self._read_stored(dataset, patch, patches[-1])
             dataset.FlushCache()
-        return patches
+        return [np.where(np.isin(patch, FILLERS), np.nan, patch) for patch in patches]
 
     @cached_property
     def _fillers(self) -> list[int]:
         """The usual stand-ins for nodata that lie far below all real values of this band."""
-        values = self.probe()
-        real = values[~np.isin(values, FILLERS)]
+        real = self.probe()
         return [filler for filler in FILLERS if not (real < filler / 2).any()]
 
     def _read_stored(self, dataset: gdal.Dataset, window: Window, out: Floats) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..progress import Progress
 from . import crs as systems
-from .band import FILLERS, Band
+from .band import Band
 
 FOOT = 0.3048
 HIGHEST_METRES = 8900
@@ -39,7 +39,7 @@ def _has_crs_in_feet(dem: Band) -> bool:
 
 def _too_steep_for_metres(dem: Band) -> bool:
     width, height = dem.grid.cell_metres
-    patches = [np.where(np.isin(patch, FILLERS), np.nan, patch) * dem.scale for patch in dem.patches()]
+    patches = [patch * dem.scale for patch in dem.patches()]
     rises = [np.hypot(np.diff(z, axis=1)[1:] / width, np.diff(z, axis=0)[:, 1:] / height).ravel() for z in patches]
     gradients = np.concatenate(rises)
     too_high = any((patch + dem.offset > HIGHEST_METRES).any() for patch in patches)

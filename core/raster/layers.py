@@ -11,7 +11,7 @@ from ..errors import HeadscarpError
 from ..progress import Progress
 from ..settings import MAX_CELLS, MAX_FACTORS, MAX_SIDE
 from .area import Area
-from .band import FILLERS, Band, Raster, open_band, open_bands
+from .band import Band, Raster, open_band, open_bands
 from .elevation import in_metres
 from .factor import Kind
 from .features import Features
@@ -153,8 +153,7 @@ def _finest(bands: Sequence[Band]) -> Band:
 def _recognise_aspect(band: Band, progress: Progress) -> Band:
     if band.factor.kind is not Kind.CONTINUOUS or not re.search("aspect", band.factor.name, re.IGNORECASE):
         return band
-    stored = band.probe()
-    values = stored[~np.isin(stored, FILLERS)] * band.scale + band.offset
+    values = band.probe() * band.scale + band.offset
     if not (len(values) and values.min() >= -1 and 180 < values.max() <= 360.5):
         return band
     progress.note(f"'{band.factor.name}' runs from 0 to 360, so it is taken as a direction (circular).")

@@ -67,6 +67,13 @@ def true_crs(layer: Extent, grid: Grid, progress: Progress) -> str:
     return grid.crs
 
 
+def misplaced(problem: str, layer: Extent, grid: Grid) -> HeadscarpError:
+    return HeadscarpError(
+        f"{problem}: {layer}, but {grid.extent('the grid')}. "
+        "Check that each layer has the right CRS, and that x and y are not swapped."
+    )
+
+
 def can_hold(crs: str, extent: Extent) -> bool:
     """Whether these can be coordinates of this CRS. Formats such as GeoJSON claim degrees for any."""
     if not systems.is_earthly(crs):

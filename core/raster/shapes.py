@@ -122,7 +122,7 @@ def _parts(geometry: ogr.Geometry) -> Iterator[ogr.Geometry]:
 
 
 def _paths(part: ogr.Geometry) -> Iterator[bytes]:
-    """The coordinates of a point, a line or each ring. Cutting them from WKB is ten times as fast as asking OGR."""
+    """The coordinates of a point, a line or each ring. Cutting them from WKB spares a Python object per vertex."""
     wkb, dimension = part.ExportToWkb(ogr.wkbNDR), part.GetDimension()
     if dimension != POLYGON:
         yield wkb[5 if dimension == POINT else 9 :]

@@ -10,6 +10,7 @@ from ..progress import Progress
 from ..raster.area import Area
 from ..raster.features import Features, as_text
 from ..raster.grid import Extent, Grid
+from ..raster.placement import misplaced
 from ..raster.shapes import POINT, Shapes
 from ..settings import MAX_LANDSLIDE_CELLS
 
@@ -76,10 +77,7 @@ class Labelled:
         area = Area.of(self.shapes.placed(grid, progress), grid, progress)
         landslides = area.only(self.is_landslide)
         if not landslides.size:
-            raise HeadscarpError(
-                f"No landslide lies on the map: {self.shapes.extent}, but {grid.extent('the grid')}. "
-                "Check that each layer has the right CRS, and that x and y are not swapped."
-            )
+            raise misplaced("No landslide lies on the map", self.shapes.extent, grid)
         if landslides.size > MAX_LANDSLIDE_CELLS:
             raise HeadscarpError(
                 f"The landslides of {self.shapes.extent.name} cover {landslides.size:,} cells, past the limit of "

@@ -19,6 +19,7 @@ from ..raster.band import FILLERS
 from ..raster.factor import Factor, Kind
 from ..raster.features import as_text
 from ..raster.grid import Grid
+from ..raster.placement import misplaced
 from ..raster.shapes import POINT, POLYGON, Shapes
 from ..settings import DENSITY_CELLS, MAX_CODES, MAX_GAUGES, VARIOGRAMS
 from .deriving import Recipe
@@ -163,7 +164,4 @@ def _segments_in_reach(shapes: Shapes, grid: Grid) -> tuple[Floats, Floats, Ints
 
 
 def _outside(shapes: Shapes, grid: Grid) -> HeadscarpError:
-    return HeadscarpError(
-        f"The layer lies far from the grid: {shapes.extent}, but {grid.extent('the grid')}. "
-        "Check that each has the right CRS, and that x and y are not swapped."
-    )
+    return misplaced("The layer lies far from the grid", shapes.extent, grid)

@@ -98,20 +98,27 @@ class Algorithm(QgsProcessingAlgorithm):
     def processAlgorithm(
         self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Values:
+        try:
+            return self._process(parameters, context, Progress(feedback))
+        except HeadscarpError as error:
+            message = str(error)
+        # QGIS shows its own exception as a message, and any other as a traceback. It also never frees it, so it
+        # is raised out here, where it holds none of the run's open files and arrays.
+        raise QgsProcessingException(message)
+
+    def _process(self, parameters: Values, context: QgsProcessingContext, progress: Progress) -> Values:
         from ..core.staging import Staging
         from .outputs import Outputs
 
-        progress, inputs = Progress(feedback), self._prepared
+        inputs = self._prepared
         del self._prepared  # Its feature sources hold files open.
+        if isinstance(inputs, HeadscarpError):
+            raise inputs
         try:
-            if isinstance(inputs, HeadscarpError):
-                raise inputs
             with Staging(inputs.files) as staging:
                 outputs = Outputs(self, parameters, context, staging, inputs.tables)
                 self.execute(inputs, outputs, progress)
                 progress.update(1)
-        except HeadscarpError as error:  # QGIS shows its own exception as a message, and any other as a traceback.
-            raise QgsProcessingException(str(error)) from None
         except Cancelled:
             progress.log("Cancelled. No file was written or changed.")
             return {}

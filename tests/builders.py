@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from osgeo import gdal, gdal_array, ogr, osr
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsProject
 from scipy import ndimage
 
 gdal.UseExceptions()
@@ -143,6 +143,11 @@ def run(algorithm, feedback=None, **parameters):
     feedback = feedback or Log()
     given = {name: str(value) if isinstance(value, Path) else value for name, value in parameters.items()}
     return Run(processing.run(f"headscarp:{algorithm}", given, feedback=feedback), feedback.text)
+
+
+def in_project(layer):
+    """For a layer used in a failing run. QGIS keeps that run's callers alive, and a layer must not outlive QGIS."""
+    return QgsProject.instance().addMapLayer(layer)
 
 
 def refused(words):

@@ -7,7 +7,7 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem, QgsProperty, QgsRasterLayer, QgsRasterRange
 
-from builders import CELL, NORTH, SHAPE, TRANSFORM, UTM, WEST, box, field, point, refused, system
+from builders import CELL, NORTH, SHAPE, TRANSFORM, UTM, WEST, box, field, in_project, point, refused, system
 
 ODD_CRS = "+proj=tmerc +lat_0=-40 +lon_0=100 +ellps=GRS67 +units=m"
 
@@ -72,9 +72,9 @@ def test_the_whole_area_placed_otherwise(area, clean, transform, crs):
     assert ("local metres" in result.log) == (not crs)
 
 
-def test_a_crs_assigned_in_qgis_is_honoured(area, clean):
+def test_a_crs_assigned_in_qgis_is_honoured(area, clean, qgis_new_project):
     shifted = (WEST - 1e5, *TRANSFORM[1:])
-    layer = QgsRasterLayer(area.raster("rain", area.rain, transform=shifted, crs=""), "rain")
+    layer = in_project(QgsRasterLayer(area.raster("rain", area.rain, transform=shifted, crs=""), "rain"))
     with refused("'rain' spans.*Assign the right CRS"):
         area.run(FACTORS=area.with_rain(layer))
     layer.setCrs(QgsCoordinateReferenceSystem("PROJ:+proj=tmerc +lon_0=15 +k=0.9996 +x_0=400000 +datum=WGS84"))
@@ -201,7 +201,7 @@ def test_hopeless_rasters_are_named(area):
     cut = Path(area.raster("cut", area.rain))
     cut.write_bytes(cut.read_bytes()[:20_000])
     (area.folder / "junk.tif").write_text("not a raster")
-    web = QgsRasterLayer("type=xyz&url=file:///no/tiles/{z}/{x}/{y}.png", "basemap", "wms")
+    web = in_project(QgsRasterLayer("type=xyz&url=file:///no/tiles/{z}/{x}/{y}.png", "basemap", "wms"))
     for rain, words in [
         (far, "because of 'far'"),
         (str(cut), "'cut' cannot be read"),

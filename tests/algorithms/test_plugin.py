@@ -1,5 +1,6 @@
 """The plugin as QGIS loads and runs it."""
 
+import gc
 import json
 import os
 import subprocess
@@ -13,7 +14,8 @@ from qgis.core import QgsApplication, QgsProcessingAlgRunnerTask, QgsProcessingC
 from qgis.PyQt.QtCore import QEventLoop
 
 import headscarp
-from builders import Log, read
+from builders import Log, read, refused
+from headscarp.algorithms.inputs import Inputs
 from headscarp.algorithms.provider import ALGORITHMS
 from headscarp.core.version import VERSION
 
@@ -104,3 +106,10 @@ def test_the_zip_holds_a_plugin_that_runs_by_itself(area):
     subprocess.run(["qgis_process", "plugins", "enable", "headscarp"], env={**os.environ, **alone}, check=True)
     done = qgis_process("frequencyratio", {**area.inputs, **area.outputs(OUTPUT="tif", REPORT="html")}, **alone)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_failed_run_lets_go_of_its_inputs(area):
+    with refused("no field 'nope'"):
+        area.run(LABEL_FIELD="nope")
+    gc.collect()
+    assert not [held for held in gc.get_objects() if type(held) is Inputs]

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from qgis.core import QgsProcessingParameterFile
 
 from ..core.progress import Progress
+from ..core.settings import ApplyOptions
 from . import parameters as shared
 from .base import Algorithm, Group
-from .fields import Parameter, advanced, explained, text
+from .fields import Parameter, advanced, explained, flag, text
 
 if TYPE_CHECKING:
     from .inputs import Inputs
@@ -22,6 +23,8 @@ class ApplyModel(Algorithm):
 
     A study's model derives its factors again. Give it a DEM, and the vector layers that the study had.
 
+    Each factor is compared with its values in training, and one that hardly overlaps them stops the run.
+
     Weights and class breaks stay those of training, so the two maps can be compared. Skill in another area
     is unknown until you test the map there. <i>Novelty</i> shows where the model is extrapolating.
     """
@@ -31,7 +34,7 @@ class ApplyModel(Algorithm):
     page = "recipes.md#applying-a-model"
 
     def parameters(self) -> list[Parameter]:
-        model = QgsProcessingParameterFile("MODEL", "Model", fileFilter="JSON files (*.json)")
+        model = QgsProcessingParameterFile("MODEL", "Model", fileFilter="JSON files (*.json);;All files (*.*)")
         return [
             explained(model, "The Model output of any method."),
             *shared.factors(),
@@ -39,7 +42,17 @@ class ApplyModel(Algorithm):
             *shared.sources(),
             *shared.grid(),
             *advanced(
-                text("SCHEDULER", "Address of a Dask scheduler", "Its workers score the map. Empty: this computer.")
+                flag(
+                    "EXTRAPOLATE",
+                    "Map even if a factor hardly overlaps training",
+                    "Such a factor is usually in another unit, or is the wrong layer, so the run stops by default.",
+                ),
+                flag(
+                    "MATCH_CODES",
+                    "Match classes by their codes",
+                    "By default, classes are matched by name. Set this if the codes mean the same as in training.",
+                ),
+                text("SCHEDULER", "Address of a Dask scheduler", "Its workers score the map. Empty: this computer."),
             ),
             *shared.map_outputs(),
             shared.novelty(),
@@ -56,6 +69,6 @@ class ApplyModel(Algorithm):
 
         model, layers = Model.load(Path(inputs.get("MODEL"))), inputs.build(Layers, progress)
         files, sources = (outputs["OUTPUT"], outputs.get("CLASSES")), inputs.build(Sources, progress)
-        scheduler = inputs.get("SCHEDULER") or ""
-        scores = apply_model(model, layers, *files, progress, products.novelty(outputs), sources, scheduler)
+        options = inputs.build(ApplyOptions, progress)
+        scores = apply_model(model, layers, *files, progress, products.novelty(outputs), sources, options)
         products.style_maps(scores, len(model.breaks) + 1, outputs)

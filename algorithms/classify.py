@@ -29,7 +29,7 @@ class Classify(Algorithm):
     def parameters(self) -> list[Parameter]:
         return [
             raster("INPUT", "Susceptibility map", "Any raster in which higher is more susceptible."),
-            *advanced(band("BAND", "Band", "INPUT")),
+            *advanced(band("BAND", "Band", "INPUT"), shared.nodata()),
             *shared.map_classes(with_test=False),
             raster_output("OUTPUT", "Susceptibility classes", "From 1, very low, upwards."),
         ]

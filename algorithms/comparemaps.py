@@ -30,7 +30,7 @@ class CompareMaps(Algorithm):
         return [
             rasters("INPUTS", "Susceptibility maps", "Two or more, in which higher is more susceptible.", False),
             *shared.inventory(),
-            *advanced(names, shared.landslide_id(), shared.seed()),
+            *advanced(names, shared.landslide_id(), shared.seed(), shared.nodata()),
             *shared.assessment_outputs(),
         ]
 

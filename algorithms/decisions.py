@@ -38,7 +38,7 @@ PERCENT_BINS = 0, 10, 25, 50, 75, 100
 
 def class_raster() -> list[Parameter]:
     help = "A method's classes, or any raster of whole numbers in which higher is more susceptible."
-    return [raster("INPUT", "Susceptibility classes", help), *advanced(band("BAND", "Band", "INPUT"))]
+    return [raster("INPUT", "Susceptibility classes", help), *advanced(band("BAND", "Band", "INPUT"), shared.nodata())]
 
 
 class Zoning(Algorithm):
@@ -70,6 +70,7 @@ class Zoning(Algorithm):
                 "Leave it empty if every feature is a landslide. Stable features change no zone.",
                 of="INVENTORY",
             ),
+            *advanced(shared.all_landslides()),
             vector_output("OUTPUT", "Zones", "Polygons with class, name and hectares.", Source.VectorPolygon),
             raster_output(
                 "CLASSES", "Zones as a raster", "For Exposure, so that it agrees with the zones.", optional=True

@@ -1,6 +1,7 @@
 """The rows that QGIS drops, without a word to a script, when it reads a layer of delimited text."""
 
 import re
+from pathlib import Path
 
 from qgis.core import QgsVectorLayer
 from qgis.PyQt.QtCore import QUrl, QUrlQuery
@@ -14,7 +15,9 @@ def dropped_rows(layer: QgsVectorLayer) -> int:
     """How many have no coordinates. One whose coordinates are only written otherwise is an error."""
     if layer.providerType() != "delimitedtext":
         return 0
-    settings = QUrlQuery(QUrl.fromEncoded(layer.source().encode()))
+    url = QUrl.fromEncoded(layer.source().encode())
+    _check_line_ends(Path(url.toLocalFile()), layer.name())
+    settings = QUrlQuery(url)
     typed = (settings.queryItemValue(key, QUrl.ComponentFormattingOption.FullyDecoded) for key in PLACE_FIELDS)
     table = _reopened(layer, geomType="none", detectTypes="no")
     columns = {name: table.fields().lookupField(name) for name in typed if name}
@@ -37,6 +40,17 @@ def dropped_rows(layer: QgsVectorLayer) -> int:
                 "separator or geometry definition."
             )
     return len(dropped)
+
+
+def _check_line_ends(file: Path, name: str) -> None:
+    """QGIS splits at the character that ends the first line, so lines that end with the other run together."""
+    text = re.sub(rb'"[^"]*"|\x00', b"", file.read_bytes()).rstrip() if file.is_file() else b""
+    ends = re.findall(rb"[\r\n]+", text)
+    if ends and any(ends[0][:1] not in end for end in set(ends)):
+        raise HeadscarpError(
+            f"The lines of '{name}' end in more than one way, as when files of two systems are joined, and QGIS then "
+            "reads only some of its rows. Save it again from a spreadsheet or a text editor, and add it again."
+        )
 
 
 def _reopened(layer: QgsVectorLayer, **changes: str) -> QgsVectorLayer:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from qgis.core import (
     Qgis,
     QgsProcessingParameterBand,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
@@ -65,6 +66,10 @@ def setting(name: str, label: str, help: str, of: type[Checked] = Settings, **ch
 
 def text(name: str, label: str, help: str) -> Parameter:
     return explained(QgsProcessingParameterString(name, label, optional=True), help)
+
+
+def flag(name: str, label: str, help: str) -> Parameter:
+    return explained(QgsProcessingParameterBoolean(name, label, False), help)
 
 
 def choice(name: str, label: str, help: str, options: Sequence[str], default: str | Sequence[str]) -> Parameter:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,11 +18,13 @@ from qgis.core import (
     QgsVariantUtils,
 )
 
+from ..core.classes.typed import parse_nodata
 from ..core.errors import HeadscarpError
 from ..core.methods import Method
 from ..core.progress import Progress
-from ..core.raster.band import Raster, open_bands
+from ..core.raster.band import Raster
 from ..core.raster.layers import Layers
+from ..core.raster.opening import open_bands, with_sources
 from ..core.sampling.inventory import Inventories
 from ..core.settings import Checked, Settings
 from .delimited import dropped_rows
@@ -31,7 +33,8 @@ from .layers import VectorSource, as_raster
 
 Record = TypeVar("Record")
 
-NAME_LISTS = ("FACTOR_NAMES", "EXCLUDE", "DISTANCE_NAMES", "MAP_NAMES")
+NAME_LISTS = ("FACTOR_NAMES", "EXCLUDE", "CONTINUOUS", "DISTANCE_NAMES", "MAP_NAMES")
+INVENTORIES = ("INVENTORY", "TEST_INVENTORY")  # Any of their fields may be a label.
 NUMBER = r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?"
 
 
@@ -42,11 +45,13 @@ class Inputs:
         self, algorithm: QgsProcessingAlgorithm, values: dict[str, Any], context: QgsProcessingContext
     ) -> None:
         self._algorithm, self._given, self._context = algorithm, values, context
+        self._datums = context.transformContext()
         self.files: list[str] = []
         self.tables: list[tuple[str, str | None]] = []  # Files again, each with the layer read from it.
         parameters = [parameter for parameter in algorithm.parameterDefinitions() if not parameter.isDestination()]
         read = {parameter.name(): self._read(parameter) for parameter in parameters}
         self._values = {name: value for name, value in read.items() if value not in (None, "", [])}
+        self._add_nodata()
 
     def get(self, name: str) -> Any:
         return self._values.get(name)
@@ -64,7 +69,7 @@ class Inputs:
 
     def loaded(self, name: str, progress: Progress) -> Any:
         value = self.get(name)
-        chosen = [text for key, text in self._values.items() if key.endswith("FIELD")]
+        chosen = None if name in INVENTORIES else [text for key, text in self._values.items() if key.endswith("FIELD")]
 
         def load(item: Any) -> Any:
             return item.features(chosen, progress.still()) if isinstance(item, VectorSource) else item
@@ -78,6 +83,18 @@ class Inputs:
     def described(self) -> dict[str, str]:
         """For the report. It goes to others, so layers show no folder, server or password."""
         return {name: _describe(value) for name, value in self._values.items()}
+
+    def _add_nodata(self) -> None:
+        """NODATA is a property of the rasters, wherever they are given."""
+        layers = [item for item in _items(list(self._values.values())) if isinstance(item, Raster | VectorSource)]
+        typed = parse_nodata(self.get("NODATA") or "", [layer.title for layer in layers])
+
+        def with_nodata(item: Any) -> Any:
+            if isinstance(item, Raster):
+                return replace(item, nodata=typed[item.title][0], finds_nodata=typed[item.title][1])
+            return list(map(with_nodata, item)) if isinstance(item, list) else item
+
+        self._values = {name: with_nodata(value) for name, value in self._values.items()}
 
     def _read(self, parameter: Parameter) -> Any:
         name, kind, algorithm = parameter.name(), parameter.type(), self._algorithm
@@ -118,9 +135,9 @@ class Inputs:
     def _raster(self, layer: Any, name: str, given: object) -> Raster:
         if layer is None or not layer.isValid() or layer.type() != Qgis.LayerType.Raster:
             raise _unopened(name, given, "raster")
-        raster = as_raster(layer)
+        raster = as_raster(layer, self._datums)
         self._remember(layer)
-        self.files += open_bands(raster)[0].files
+        self.files += with_sources(open_bands(raster)[0].files)
         return raster
 
     def _listed_vector(self, layer: Any, name: str, given: object) -> VectorSource:
@@ -128,11 +145,16 @@ class Inputs:
             raise _unopened(name, given, "vector")
         self._remember(layer)
         source = QgsProcessingUtils.variantToSource(layer, self._context)
-        return VectorSource(source, layer.subsetString(), dropped_rows(layer))
+        return VectorSource(source, self._datums, layer.subsetString(), dropped_rows(layer))
 
     def _vector(self, name: str, given: Any) -> VectorSource:
         source = self._algorithm.parameterAsSource(self._given, name, self._context)
         if source is None:
+            if name in INVENTORIES and self._algorithm.parameterAsRasterLayer(self._given, name, self._context):
+                raise HeadscarpError(
+                    f"{name} is a raster, and must be points, lines or polygons. Run 'Polygonize (raster to vector)' "
+                    "on it with 8-connectedness, give the result here, and choose its field DN as the label field."
+                )
             raise _unopened(name, given, "vector")
         part = ""
         if isinstance(given, QgsProcessingFeatureSourceDefinition):
@@ -140,14 +162,17 @@ class Inputs:
             given = given.source.valueAsString(self._context.expressionContext())[0]
         layer = QgsProcessingUtils.mapLayerFromString(given, self._context) if isinstance(given, str) else given
         if not hasattr(layer, "subsetString"):
-            return VectorSource(source, part)
+            return VectorSource(source, self._datums, part)
         self._remember(layer)
-        return VectorSource(source, ", ".join(filter(None, [part, layer.subsetString()])), dropped_rows(layer))
+        return VectorSource(
+            source, self._datums, ", ".join(filter(None, [part, layer.subsetString()])), dropped_rows(layer)
+        )
 
     def _remember(self, layer: Any) -> None:
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         if path := parts.get("path"):
             self.files += path, *QgsFileUtils.sidecarFilesForPath(path)
+            self.files += with_sources([path]) if layer.providerType() == "ogr" else ()
             self.tables.append((path, parts.get("layerName") or None))
 
 

@@ -7,66 +7,87 @@ from pathlib import Path
 from osgeo import gdal
 from qgis.core import (
     Qgis,
-    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
     QgsFeature,
     QgsFeatureRequest,
     QgsProcessingFeatureSource,
+    QgsProviderRegistry,
     QgsRasterLayer,
+    QgsRasterRange,
     QgsVariantUtils,
 )
 
 from ..core.errors import HeadscarpError
 from ..core.progress import Progress
-from ..core.raster.band import Ranges, Raster
+from ..core.raster.band import Raster
 from ..core.raster.features import Features
-from ..core.sampling.inventory import OWN_FIELDS
+from .datums import as_wkt, chosen_operations
 from .tables import Table, batches, is_key
 
+PLAIN = int, float, str  # Values of these types are never NULL.
 
-def as_raster(layer: QgsRasterLayer) -> Raster:
+
+def as_raster(layer: QgsRasterLayer, datums: QgsCoordinateTransformContext) -> Raster:
     if layer.providerType() != "gdal":
         raise HeadscarpError(
             f"'{layer.name()}' is a web, tile or virtual layer ({layer.providerType()}), not a raster file. "
             "Export the data to a GeoTIFF and use that."
         )
-    provider = layer.dataProvider()
-    nodata: dict[int, Ranges] = {}
-    for band in range(1, layer.bandCount() + 1):
-        added = [(r.min(), r.max()) for r in provider.userNoDataValues(band)]
-        added = [(-inf if isnan(low) else low, inf if isnan(high) else high) for low, high in added]
-        declared = [(provider.sourceNoDataValue(band),) * 2] * provider.sourceHasNoDataValue(band)
-        if added or (declared and not provider.useSourceNoDataValue(band)):
-            nodata[band] = added + declared * provider.useSourceNoDataValue(band)
+    provider, bands, registry = layer.dataProvider(), range(1, layer.bandCount() + 1), QgsProviderRegistry.instance()
+    parts = registry.decodeUri("gdal", layer.source())
+    options = tuple(parts.pop("openOptions", ()))
+    uri = registry.encodeUri("gdal", parts) if options else layer.source()
     # Given a path, QGIS names the layer after the file up to its first dot.
-    file = Path(layer.source())
-    name = file.stem if file.is_file() and layer.name() in (file.name, file.name.split(".")[0]) else layer.name()
-    return Raster(layer.source(), name, _wkt(layer.crs()), nodata)
+    file = Path(uri)
+    is_unnamed = layer.name() in ("", file.name, file.name.split(".")[0])
+    return Raster(
+        uri,
+        file.stem if is_unnamed and file.is_file() else layer.name(),
+        as_wkt(layer.crs()),
+        nodata_ranges={band: list(map(_limits, provider.userNoDataValues(band))) for band in bands},
+        ignore_declared=[b for b in bands if provider.sourceHasNoDataValue(b) and not provider.useSourceNoDataValue(b)],
+        open_options=options,
+        operations=chosen_operations(layer.crs(), datums),
+    )
+
+
+def _limits(values: QgsRasterRange) -> tuple[float, float]:
+    return -inf if isnan(values.min()) else values.min(), inf if isnan(values.max()) else values.max()
 
 
 class VectorSource:
     """A vector parameter. Its features can be fetched on any thread."""
 
-    def __init__(self, source: QgsProcessingFeatureSource, part: str, dropped_rows: int = 0) -> None:
+    def __init__(
+        self,
+        source: QgsProcessingFeatureSource,
+        datums: QgsCoordinateTransformContext,
+        part: str,
+        dropped_rows: int = 0,
+    ) -> None:
         self._source, self._part, self._dropped_rows = source, part, dropped_rows
-        self._name, self._crs = source.sourceName(), _wkt(source.sourceCrs())
+        self.title, self._crs = source.sourceName(), as_wkt(source.sourceCrs())
+        self._operations = chosen_operations(source.sourceCrs(), datums)
 
-    def features(self, chosen_fields: Sequence[str], progress: Progress) -> Features:
-        """Only the columns that may be needed are filled."""
+    def features(self, chosen_fields: Sequence[str] | None, progress: Progress) -> Features:
+        """Only the chosen columns are filled, or with None, all."""
         names = self._source.fields().names()
-        wanted = {name.casefold() for name in (*chosen_fields, *OWN_FIELDS)}
+        wanted = {name.casefold() for name in (names if chosen_fields is None else chosen_fields)}
         columns: dict[str, list[object]] = {name: [] for name in names}
         filled = [(index, columns[name]) for index, name in enumerate(names) if name.casefold() in wanted]
         geometries = []
         for feature in self._fetch(progress):
             geometries.append(_wkb(feature))
+            attributes = feature.attributes() if filled else []
             for index, column in filled:
-                column.append(None if QgsVariantUtils.isNull(value := feature[index]) else value)
-        return Features(self._name, self._crs, geometries, columns)
+                value = attributes[index]
+                column.append(value if type(value) in PLAIN or not QgsVariantUtils.isNull(value) else None)
+        return Features(self.title, self._crs, geometries, columns, self._operations)
 
     def whole(self, progress: Progress) -> tuple[Features, Table]:
         """The shapes for the core, and the features as they are, to be written again."""
         source, rows = self._source, list(self._fetch(progress))
-        shapes = Features(self._name, self._crs, [_wkb(row) for row in progress.each(rows)])
+        shapes = Features(self.title, self._crs, [_wkb(row) for row in progress.each(rows)], {}, self._operations)
         return shapes, Table(
             source.fields(), source.wkbType(), source.sourceCrs(), rows, len(rows), is_key(source.fields(), rows)
         )
@@ -78,7 +99,7 @@ class VectorSource:
         while batch := self._next(remaining):
             yield from batch
         if self._dropped_rows:
-            progress.note(f"Rows of '{self._name}' without two coordinates, skipped: {self._dropped_rows:,}.")
+            progress.note(f"Rows of '{self.title}' without two coordinates, skipped: {self._dropped_rows:,}.")
 
     def _next(self, remaining: Iterator[list[QgsFeature]]) -> list[QgsFeature]:
         """QGIS takes a read that fails for the end of the layer, so listen to GDAL beneath it."""
@@ -90,18 +111,14 @@ class VectorSource:
             gdal.PopErrorHandler()
         if failures:
             raise HeadscarpError(
-                f"The layer '{self._name}' cannot be read to its end. If it is damaged or cut short, copy or export "
+                f"The layer '{self.title}' cannot be read to its end. If it is damaged or cut short, copy or export "
                 f"it again. The cause: {failures[0]}"
             )
         return batch
 
     def __str__(self) -> str:
-        return f"{self._name} ({self._part})" if self._part else self._name
+        return f"{self.title} ({self._part})" if self._part else self.title
 
 
 def _wkb(feature: QgsFeature) -> bytes:
     return feature.geometry().asWkb().data()
-
-
-def _wkt(crs: QgsCoordinateReferenceSystem) -> str:
-    return crs.toWkt(Qgis.CrsWktVariant.PreferredGdal) if crs.isValid() else ""

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from .outputs import Outputs
 
 HOW_TO = (
-    "Give the factor rasters and the landslides, on any grid and in any CRS. Put rasters of class codes in their "
-    "own list, or their codes are read as quantities. A DEM adds a hillshade and a comparison with slope alone.\n"
+    "Give the factor rasters and the landslides, on any grid and in any CRS. The log says which were taken as "
+    "classes or directions. A DEM adds a hillshade and a comparison with slope alone.\n"
     "<b>Validation:</b> <i>spatial</i> predicts each region from the others, which is the honest test. "
     "<i>random</i> holds out a random share, as most papers do. <i>none</i> skips the test.\n"
     "Read the <b>report</b> first: it says how far to trust the map. Scores are relative, not probabilities."

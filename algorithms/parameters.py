@@ -12,6 +12,7 @@ from .fields import (
     choice,
     field,
     file_output,
+    flag,
     on_request,
     points_output,
     raster,
@@ -34,10 +35,14 @@ def factors(further: bool = False) -> list[Parameter]:
         rasters(
             "FACTORS",
             "Further factors (rainfall, NDVI…)" if further else "Factors (slope, elevation, rainfall…)",
-            "Rasters of quantities, on any grid. Every band is a factor. Rasters made by Headscarp know their kind.",
+            "Rasters on any grid. Every band is a factor. Class codes and directions are recognised by their values.",
         ),
         rasters("CATEGORICAL", "Factors of classes (geology, land cover…)", "Rasters of class codes."),
-        rasters("CIRCULAR", "Factors of direction (aspect)", "Rasters of degrees from north; −1 or nodata is flat."),
+        rasters(
+            "CIRCULAR",
+            "Factors of direction (aspect)",
+            "Rasters of degrees from north; −1 is flat, and so is nodata on level ground.",
+        ),
     ]
 
 
@@ -51,6 +56,7 @@ def inventory() -> list[Parameter]:
             "given; stable polygons are where non-landslide cells are drawn.",
             of="INVENTORY",
         ),
+        *advanced(all_landslides()),
         vector(
             "SURVEYED_AREA",
             "Area surveyed for landslides",
@@ -61,13 +67,31 @@ def inventory() -> list[Parameter]:
     ]
 
 
+def all_landslides() -> Parameter:
+    help = "A run stops if a field of 1 and 0 looks like a label that you did not choose. Set this if it is none."
+    return flag("ALL_LANDSLIDES", "Every feature is a landslide", help)
+
+
+def nodata() -> Parameter:
+    help = (
+        "Undeclared codes such as −9999, the padding round a clipped raster and the sea are found in the data. To keep "
+        "them as data, type none. To add a value, type it. For single layers, write as in: dem: 0; slope: none"
+    )
+    return text("NODATA", "Nodata values that the layers do not declare", help)
+
+
+def continuous() -> Parameter:
+    help = "Their names, with commas between. They are then never taken for classes or directions."
+    return text("CONTINUOUS", "Factors that are quantities", help)
+
+
 def landslide_id() -> Parameter:
     help = "Features that share a value, such as a scarp and its body, are one landslide."
     return field("ID_FIELD", "Field that identifies a landslide", help, of="INVENTORY")
 
 
 def dem(help: str, optional: bool = True) -> list[Parameter]:
-    unit = "auto: what the file states, or else metres. In a CRS of feet, heights too steep to be metres are feet."
+    unit = "auto takes the unit that the file states, or else metres. It stops and asks where that is in doubt."
     return [
         raster("DEM", "Elevation model (DEM)", help, optional),
         *advanced(
@@ -108,6 +132,7 @@ def grid() -> list[Parameter]:
             "FACTOR_NAMES", "Factor names", "One for each factor, in the order of the three lists, with commas between."
         ),
         text("EXCLUDE", "Factors to leave out", "Their names, with commas between."),
+        nodata(),
     )
 
 
@@ -138,7 +163,7 @@ def sampling(default: str) -> list[Parameter]:
 def samples() -> list[Parameter]:
     """All that a tool needs to draw the samples that a method would."""
     on_grid = dem("It gives the grid. It is not a factor itself.")
-    return [*factors(), *inventory(), *on_grid, *validation(), *sampling("centre"), *grid()]
+    return [*factors(), *inventory(), *on_grid, *validation(), *sampling("centre"), *grid(), *advanced(continuous())]
 
 
 def encoding() -> Parameter:
@@ -199,6 +224,7 @@ def training(cells: str, classification: str = Settings.classification) -> list[
         *sampling(cells),
         *advanced(setting("BOOTSTRAPS", "Refits for the uncertainty", "Each takes as long as one fold of the test.")),
         *grid(),
+        *advanced(continuous()),
     ]
 
 

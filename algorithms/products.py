@@ -54,9 +54,11 @@ def write_model(result: Result, outputs: Outputs, progress: Progress) -> None:
 
 
 def write_verdict(result: Result, metrics: Mapping[str, Any], outputs: Outputs, progress: Progress) -> None:
-    from ..core.report.verdict import headline
+    from ..core.report.verdict import headline, largest_landslide
 
     progress.log(headline(result) + (f" Test AUC: {result.auc:.3f}." if result.test else ""))
+    for warning in largest_landslide(result):
+        progress.log(warning)
     outputs.results["AUC"] = result.auc
     if "METRICS" in outputs:
         write_json(outputs["METRICS"], metrics)

@@ -51,6 +51,7 @@ class TerrainFactors(Algorithm):
                 text(
                     "CONTEXT_RADII", "Radii for context (m)", f"With commas between. By default about {context} cells."
                 ),
+                shared.nodata(),
             ),
             raster_output("OUTPUT", "Terrain factors", "One named band per factor."),
         ]

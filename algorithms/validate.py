@@ -31,7 +31,7 @@ class Validate(Algorithm):
             raster("INPUT", "Susceptibility map", "Any raster in which higher is more susceptible."),
             *shared.inventory(),
             *shared.dem("It gives the report's hillshade and the slope checks."),
-            *advanced(band("BAND", "Band of the map", "INPUT"), shared.landslide_id(), shared.seed()),
+            *advanced(band("BAND", "Band of the map", "INPUT"), shared.landslide_id(), shared.seed(), shared.nodata()),
             *shared.assessment_outputs(),
         ]
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from qgis.core import QgsProcessingParameterBoolean
-
 from ..core.progress import Progress
 from ..core.settings import DENSITY_CELLS, VARIOGRAMS
+from . import parameters as shared
 from .base import Algorithm, Group
-from .fields import Parameter, Source, advanced, amount, choice, explained, field, raster, raster_output, text, vector
+from .fields import Parameter, Source, advanced, amount, choice, field, flag, raster, raster_output, text, vector
 
 if TYPE_CHECKING:
     from .inputs import Inputs
@@ -59,8 +58,7 @@ class DistanceFactor(VectorFactor):
     product = "Distance"
 
     def own_parameters(self) -> list[Parameter]:
-        outlines = QgsProcessingParameterBoolean("OUTLINES", "Measure to the outlines of polygons", False)
-        return [explained(outlines, "From inside them too.")]
+        return [flag("OUTLINES", "Measure to the outlines of polygons", "From inside them too.")]
 
 
 class DensityFactor(VectorFactor):
@@ -114,4 +112,5 @@ class KrigingFactor(VectorFactor):
         return [
             field("FIELD", "Field with the values", "Empty values are skipped.", of="INPUT", optional=False),
             *advanced(choice("VARIOGRAM", "Variogram", "auto: the one that fits best.", VARIOGRAMS, VARIOGRAMS[0])),
+            *advanced(shared.nodata()),
         ]

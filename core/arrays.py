@@ -82,3 +82,8 @@ def logistic(log_odds: Floats) -> Floats:
     """As `scipy.special.expit`, which is slow to import and to run."""
     with np.errstate(over="ignore"):
         return 1 / (1 + np.exp(-log_odds))
+
+
+def typical_size(values: Floats) -> float:
+    """The median size of the values that are not 0, which changes with their unit and little else."""
+    return float(np.median(np.abs(values[values != 0]))) if values.any() else 0.0

@@ -37,7 +37,8 @@ STUDIES_TERRAIN = (
 )
 TERRAIN_FACTORS = (*STUDIES_TERRAIN, "context")
 CONTEXT = ("above_mean", "above_lowest", "below_highest", "mean_slope", "slope_spread")  # At each radius.
-ELEVATION_UNITS = ("auto", "metres", "feet")
+METRES_PER_UNIT = {"metres": 1, "feet": 0.3048, "decimetres": 0.1, "centimetres": 0.01, "millimetres": 0.001}
+ELEVATION_UNITS = ("auto", *METRES_PER_UNIT)
 VARIOGRAMS = ("auto", "exponential", "spherical")
 
 # Defaults that follow the cell size, in cells. That size is first rounded to 1, 2, 3 or 5 times a power of ten.
@@ -109,6 +110,13 @@ class TerrainSettings(Checked):
     density_radius: float = number(0.0, 0, 1e6)
     context_radii: str = ""
     may_coarsen: bool = False  # Whether flow is routed on a coarser grid where memory is short.
+
+
+@dataclass(frozen=True)
+class ApplyOptions(Checked):
+    extrapolate: bool = False  # Map even if a factor hardly overlaps the values of training.
+    match_codes: bool = False  # Match classes by their codes, whatever their names.
+    scheduler: str = ""  # The address of a Dask scheduler, whose workers then score the windows.
 
 
 @dataclass(frozen=True)

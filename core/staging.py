@@ -12,6 +12,8 @@ from .errors import HeadscarpError
 # Files that describe an older file of the same name, and would misdescribe the new one.
 STALE_AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm")
 STALE_AFTER_STEM = {".tif": (".qml", ".tfw"), ".tiff": (".qml", ".tfw"), ".shp": (".qix", ".sbn", ".sbx", ".prj")}
+PARTS = {".shp": (".shx", ".dbf", ".cpg")}  # Known beforehand, so that a clash costs no run.
+REMADE = ".qml"  # A style is no data, and QGIS lists one for every layer whether it is there or not.
 LAYER_ENDINGS = (".tif", ".tiff", ".img", ".asc", ".sdat", ".vrt", ".nc", ".gpkg", ".shp", ".geojson", ".csv")
 OUR_MARK = "Styled by Headscarp"
 
@@ -20,14 +22,15 @@ class Staging:
     """Hands out temporary paths. Whatever is written beside one, such as a style, moves with it."""
 
     def __init__(self, inputs: Iterable[str | Path] = ()) -> None:
-        self._inputs = [Path(path) for path in inputs]
+        self._inputs = [Path(path) for path in inputs if not str(path).endswith(REMADE)]
         self._folders: dict[Path, Path] = {}
         self.last_steps: list[Callable[[], None]] = []  # Writes that have no temporary place, as to a database.
 
     def path(self, target: str | Path) -> Path:
         target = Path(target).resolve()
-        if target.exists() and any(path.exists() and path.samefile(target) for path in self._inputs):
-            raise HeadscarpError(f"The output {target} is also an input. Choose another file name.")
+        self._spare_inputs(
+            target, {target, *_stale(target), *map(target.with_suffix, PARTS.get(target.suffix.lower(), ()))}
+        )
         if target in self._folders:
             raise HeadscarpError(f"Two outputs are both set to {target}. Give each its own file name.")
         if target.is_dir():
@@ -41,6 +44,14 @@ class Staging:
             raise write_error(target, error) from error
         return self._folders[target] / target.name
 
+    def _spare_inputs(self, target: Path, replaced: Iterable[Path]) -> None:
+        for file in sorted(filter(Path.exists, replaced), key=lambda file: file != target):
+            if any(path.exists() and path.samefile(file) for path in self._inputs):
+                clash = (
+                    "is also an input" if file == target else f"would replace {file.name}, which is part of an input"
+                )
+                raise HeadscarpError(f"The output {target} {clash}. Choose another file name.")
+
     @property
     def targets(self) -> list[Path]:
         return list(self._folders)
@@ -53,6 +64,7 @@ class Staging:
             if error is None:
                 with ExitStack() as undoing:
                     for target, folder in self._folders.items():
+                        self._spare_inputs(target, _arriving(folder, target))
                         _move_into_place(folder, target, undoing)
                     for step in self.last_steps:
                         step()
@@ -72,15 +84,23 @@ def write_error(target: Path | str, cause: object) -> HeadscarpError:
     )
 
 
+def _stale(target: Path) -> set[Path]:
+    files = {target.with_name(target.name + ending) for ending in STALE_AFTER_NAME}
+    files |= {target.with_suffix(ending) for ending in STALE_AFTER_STEM.get(target.suffix.lower(), ())}
+    return files - _of_a_namesake(target)
+
+
+def _arriving(folder: Path, target: Path) -> list[Path]:
+    """The places of the files that were written for a target, with its own first."""
+    beside = {target.with_name(file.name) for file in folder.iterdir()} - _of_a_namesake(target) - {target}
+    return [target, *sorted(beside)]
+
+
 def _move_into_place(folder: Path, target: Path, undoing: ExitStack) -> None:
     """Stale files go first, so that a crash cannot leave one beside the new file."""
-    stale = [target.with_name(target.name + ending) for ending in STALE_AFTER_NAME]
-    stale += [target.with_suffix(ending) for ending in STALE_AFTER_STEM.get(target.suffix.lower(), ())]
     try:
-        kept = _of_a_namesake(target)
-        new = [target, *sorted({target.with_name(file.name) for file in folder.iterdir()} - kept - {target})]
+        new, old = _arriving(folder, target), set(filter(Path.is_file, _stale(target)))
         earlier = Path(tempfile.mkdtemp(dir=folder))
-        old = set(filter(Path.is_file, set(stale) - kept))
         for file in old.union(new):
             undoing.callback(_restore, earlier / file.name, file, file.exists())
         for file in old:

@@ -112,8 +112,11 @@ class Kit(Area):
         return self._clean[name]
 
     def assert_clean(self, name, result, tolerance=0):
+        self.assert_same(name, result, self.clean(name), tolerance)
+
+    def assert_same(self, name, result, other, tolerance=0):
         for output in CALLS[name][3]:
-            found, expected = numbers_in(result[output]), numbers_in(self.clean(name)[output])
+            found, expected = numbers_in(result[output]), numbers_in(other[output])
             np.testing.assert_allclose(found, expected, tolerance, tolerance, err_msg=f"{output} of {name}")
 
 

@@ -1,4 +1,4 @@
-"""Breaks as people type them."""
+"""Numbers as people type them: breaks, and nodata values."""
 
 import re
 from collections.abc import Sequence
@@ -8,8 +8,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import HeadscarpError
-from ..raster.factor import Factor, Kind
+from ..raster.factor import Factor, Kind, folded
 from ..settings import MAX_CLASSES
+from .schemes import exact
 
 EXAMPLE = "slope: 10, 20, 30; dem: 300, 450"
 ONE_OR_TWO = r"[-+]?\d(,\d+|\s\d{3})"
@@ -47,13 +48,13 @@ def parse_breaks(text: str, parameter: str) -> Floats:
 
 def parse_factor_breaks(text: str, factors: Sequence[Factor]) -> dict[str, Floats]:
     """Breaks by factor name."""
-    continuous = {factor.name.casefold(): factor.name for factor in factors if factor.kind is Kind.CONTINUOUS}
+    continuous = {folded(factor.name): factor.name for factor in factors if factor.kind is Kind.CONTINUOUS}
     found: dict[str, Floats] = {}
     for entry in filter(str.strip, re.split(r"[;\n]", text)):
         typed, colon, numbers = entry.rpartition(":")
         if not colon:
             raise HeadscarpError(f"FACTOR_BREAKS: '{entry.strip()[:80]}' names no factor. Write it as in: {EXAMPLE}")
-        name = continuous.get(typed.strip().casefold())
+        name = continuous.get(folded(typed.strip()))
         if name is None:
             raise HeadscarpError(
                 f"FACTOR_BREAKS names '{typed.strip()[:80]}', but the continuous factors are: "
@@ -63,3 +64,21 @@ def parse_factor_breaks(text: str, factors: Sequence[Factor]) -> dict[str, Float
             raise HeadscarpError(f"FACTOR_BREAKS names '{name}' twice. Keep one of them.")
         found[name] = parse_breaks(numbers, f"FACTOR_BREAKS for '{name}'")
     return found
+
+
+def parse_nodata(text: str, layers: Sequence[str]) -> dict[str, tuple[list[float], bool]]:
+    """For each layer, further nodata values, and whether undeclared ones are still looked for."""
+    values, kept = {layer: list[float]() for layer in layers}, set()
+    for entry in filter(str.strip, re.split(r"[;\n]", text)):
+        typed, colon, words = entry.rpartition(":")
+        meant = [layer for layer in values if not colon or folded(layer) == folded(typed.strip())]
+        if not meant:
+            raise HeadscarpError(
+                f"NODATA names '{typed.strip()[:80]}', but the layers are: {', '.join(values)}. Write it as in: "
+                "dem: 0; slope: none"
+            )
+        numbers, is_none = re.subn(r"(?i)\bnone\b", "", words)
+        kept.update(meant * bool(is_none))
+        for layer in meant if numbers.strip(" ,") or not is_none else ():
+            values[layer] += [float(exact(number)) for number in parse_numbers(numbers, "NODATA")]
+    return {layer: (own, layer not in kept) for layer, own in values.items()}

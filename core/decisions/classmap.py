@@ -12,10 +12,11 @@ from ..errors import HeadscarpError
 from ..palette import class_colours
 from ..progress import Progress
 from ..raster.area import Area, cell_areas
-from ..raster.band import Band, Raster, open_band
+from ..raster.band import Band, Raster
 from ..raster.factor import Factor, Kind
 from ..raster.grid import Extent, Grid, Window
 from ..raster.layers import Layers, changed
+from ..raster.opening import open_band
 from ..raster.stack import Block, Stack
 from ..raster.windows import WINDOW_CELLS, plan_windows
 from ..raster.writer import write_raster
@@ -138,10 +139,7 @@ def _class_names(found: set[int], band: Band, progress: Progress) -> Mapping[int
             "higher code is more susceptible."
         )
     if found - named.keys():
-        progress.note(
-            f"'{title}' does not name all its classes. A higher code is taken as more susceptible."
-            + " 0 is taken as a class; if it means no data, set it as the layer's nodata." * (0 in found)
-        )
+        progress.note(f"'{title}' does not name all its classes. A higher code is taken as more susceptible.")
     return names
 
 

@@ -11,6 +11,7 @@ MAX_UNNAMED_CLASSES = 20  # More whole numbers than this are a quantity, such as
 @dataclass(frozen=True)
 class ZoningOptions(Checked):
     min_area: float = number(0.5, 0, 1e7)  # Hectares.
+    all_landslides: bool = False
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from ..arrays import Floats
 from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster import crs
-from ..raster.band import Raster, open_band
+from ..raster.band import Raster
 from ..raster.factor import Factor, Kind
 from ..raster.grid import Grid
+from ..raster.opening import open_band
 from ..raster.stack import Stack
 from ..raster.writer import write_raster
 from ..settings import ExampleSettings

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ..arrays import Floats, Ints
-from ..factors.surface import Surface
 from ..progress import Progress
 from ..raster.factor import Factor, Kind
+from ..raster.surface import Surface
 from .relief import Relief, erode, smooth_noise
 
 CELL_SIZE = 20.0

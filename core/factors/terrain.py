@@ -12,12 +12,12 @@ from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster.factor import Factor, Kind
 from ..raster.stack import Block, Stack
+from ..raster.surface import Surface
 from ..settings import CONTEXT, CONTEXT_CELLS, DENSITY_CELLS, RELIEF_CELLS, TERRAIN_FACTORS, TerrainSettings
 from .density import Density
 from .distance import Distance
 from .focal import DiscSum, disc_reach, in_box, in_disc
 from .radii import margin_for, round_cell_size
-from .surface import Surface
 
 STREAM_FACTORS = {"stream_distance", "stream_density"}
 FLOW_FACTORS = {"twi", "spi", *STREAM_FACTORS}
@@ -152,8 +152,7 @@ class _Ground:
 def _least_tangent(dem: Stack) -> float:
     """Whole-numbered heights turn gentle ground into steps, which would show as contours in the wetness."""
     [band] = dem.bands
-    stored = band.probe()
-    half_step = band.scale / (2 * np.sqrt(band.grid.cell_area)) * bool((stored == np.round(stored)).all())
+    half_step = band.scale / (2 * np.sqrt(band.grid.cell_area)) * band.is_whole_numbered
     return float(np.clip(half_step, LEAST_TANGENT, 0.02))
 
 

@@ -32,6 +32,10 @@ class Ensemble:
 
     is_index: ClassVar[bool] = False
 
+    @property
+    def counts_cells(self) -> bool:
+        return any(member.scorer.counts_cells for member in self.members)
+
     @staticmethod
     def plans(plan: Plan) -> list[Plan]:
         """Each member has its own defaults."""

@@ -15,7 +15,7 @@ from ..progress import Progress
 from ..raster.factor import Factor
 from ..sampling.training import TrainingSet
 from ..settings import MAX_TRAINING_VALUES
-from .encoders import ENCODERS, Encoder, Role
+from .encoders import ENCODERS, Encoder, RatioEncoder, Role
 from .predictor import LANE, Predictor
 from .rows import Rows
 from .scaling import MOST_CLASSES
@@ -34,6 +34,10 @@ class Learned:
     seen: SeenClasses = field(default_factory=SeenClasses)
 
     is_index: ClassVar[bool] = False
+
+    @property
+    def counts_cells(self) -> bool:
+        return isinstance(self.encoder, RatioEncoder)
 
     @classmethod
     def fit(cls, training: TrainingSet, plan: Plan, progress: Progress) -> "Learned":

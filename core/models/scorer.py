@@ -17,6 +17,10 @@ class Scorer(Protocol):
     def is_index(self) -> bool:
         """Whether scores are on a scale of their own, and not from 0 to 1."""
 
+    @property
+    def counts_cells(self) -> bool:
+        """Whether a landslide weighs as much as it has sampled cells, and not 1."""
+
     @classmethod
     def fit(cls, training: TrainingSet, plan: Plan, progress: Progress) -> "Scorer": ...
 

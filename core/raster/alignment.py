@@ -13,12 +13,13 @@ from ..settings import MAX_CELLS, MAX_REACH
 from . import crs as systems
 from .band import Band, Datasets, reading
 from .factor import FLAT, Kind
-from .grid import Grid, Window
+from .grid import SAME_PLACE, Grid, Window
+from .resampling import block_means, carried_on
 
 SOURCE_CELLS = 4_000_000  # The most that one resampling step reads.
 BLOCK = 256, 512  # That is reprojected at once,
 LONGEST_SIDE = 1500  # unless a side would span more of the source's cells than this.
-MISPLACEMENT = 0.001  # Of a cell.
+MISPLACEMENT, DEM_MISPLACEMENT = 1e-3, 1e-5  # Of a cell. In a DEM, it would show in the curvature.
 NUDGE = 1e-6  # Of a cell: keeps rounding from choosing between two equally near source cells.
 
 
@@ -26,11 +27,10 @@ NUDGE = 1e-6  # Of a cell: keeps rounding from choosing between two equally near
 class Aligned:
     band: Band
     grid: Grid
-    gaps: float = np.nan  # What the band's missing cells stand for.
 
     def read(self, datasets: Datasets, window: Window, out: Floats) -> None:
         if self.offset is not None:
-            self.band.read(datasets, window.shifted(*self.offset), out, self.gaps)
+            self.band.read(datasets, window.shifted(*self.offset), out)
         elif systems.is_same(self.grid.crs, self.band.grid.crs):
             self._resample(datasets, window, out)
         else:
@@ -43,7 +43,7 @@ class Aligned:
         """A small grid can still lie over a raster that would take days to read."""
         if self.offset is not None:
             return
-        source = self._source_window(self.grid) if self._reach.max() <= MAX_REACH else self.band.grid.whole
+        source = self.source_window(self.grid) if self._reach.max() <= MAX_REACH else self.band.grid.whole
         read = source and source.overlap(self.band.grid.whole)
         if self._reach.max() > MAX_REACH or (read and read.height * read.width > MAX_CELLS):
             raise HeadscarpError(
@@ -60,10 +60,9 @@ class Aligned:
     @property
     def resampling(self) -> str:
         """Codes are never blended, and directions never averaged across north."""
-        finer = self._reach.prod() > 2
         return {
-            Kind.CONTINUOUS: "average" if finer else "bilinear",
-            Kind.CATEGORICAL: "mode" if finer else "near",
+            Kind.CONTINUOUS: "bilinear" if self._block == (1, 1) else "average",
+            Kind.CATEGORICAL: "mode" if self._reach.prod() > 2 else "near",
             Kind.CIRCULAR: "near",
         }[self._kind]
 
@@ -78,8 +77,20 @@ class Aligned:
         corner, right, below, _ = self._in_band(middle.lattice(2))
         return np.nan_to_num(np.hypot(right - corner, below - corner), nan=1)
 
+    @cached_property
+    def _block(self) -> tuple[int, int]:
+        """The rows and columns that are averaged first. GDAL's own average by another ratio prints a pattern."""
+        across, down = np.maximum(self._reach + SAME_PLACE, 1).astype(int).tolist()
+        return (down, across) if self._kind is Kind.CONTINUOUS else (1, 1)
+
+    @cached_property
+    def _operation(self) -> str:
+        return systems.operation_to(self.grid.crs, self.band.raster.operations)
+
     def _in_band(self, points: Floats) -> Floats:
-        return self.band.grid.from_map(systems.reproject(points, self.grid.crs, self.band.grid.crs))
+        own = self.band.grid
+        moved = systems.reproject(points, self.grid.crs, own.crs, systems.inverse(self._operation))
+        return own.from_map(moved - np.outer(own.turns_away(moved[:, 0]), (1, 0)))
 
     def _reproject(self, datasets: Datasets, window: Window, out: Floats) -> None:
         """GDAL saves most of the time by interpolating places along a row. Fixed blocks keep its rows the same."""
@@ -90,52 +101,76 @@ class Aligned:
                 if shared := block.overlap(window):
                     self._resample(datasets, block, values, may_split=False)
                     out[shared.within(window)] = values[shared.within(block)]
-                    datasets.forget_blocks(self.band.raster.uri)
+                    datasets.forget_blocks(self.band.raster)
 
     def _resample(self, datasets: Datasets, window: Window, out: Floats, may_split: bool = True) -> None:
         out.fill(np.nan)
         target = self.grid.part(window)
-        source = self._source_window(target)
+        source = self.source_window(target)
         if source is None:
-            return
+            return None
         if may_split and source.height * source.width > SOURCE_CELLS and window.shape != (1, 1):
             for part in window.tiles(ceil(window.height / 2), ceil(window.width / 2)):
                 self._resample(datasets, part, out[part.within(window)])
-                datasets.forget_blocks(self.band.raster.uri)
-            return
+                datasets.forget_blocks(self.band.raster)
+            return None
         # Reading first means that every kind of nodata is NaN before any value is interpolated.
         values = np.empty(source.shape, np.float32)
-        self.band.read(datasets, source, values, self.gaps)
-        systems.transforming(lambda: self._warp(values, source, out, target))
+        self.band.read(datasets, source, values)
+        cells = self.band.grid.part(source)
+        if self._kind is not Kind.CONTINUOUS:
+            return self._warp(values, cells, out, target, self.resampling)
+        (means, sound), blocks = block_means(values, *self._block), cells.scaled(*self._block[::-1])
+        if not self.band.is_dem or sound.all():
+            return self._warp(means, blocks, out, target, "bilinear")
+        self._warp(carried_on(means, sound), blocks, out, target, "bilinear")
+        nearest = np.full_like(out, np.nan)
+        self._warp(means, blocks, nearest, target, "near")
+        out[np.isnan(nearest)] = np.nan
+        return None
 
-    def _warp(self, values: Floats, source: Window, out: Floats, target: Grid) -> None:
-        nudge = 0 if self._kind is Kind.CONTINUOUS else NUDGE
-        across, down = np.minimum(1 / self._reach, 1)
-        with reading(self.band.raster):
-            gdal.Warp(
-                self._in_memory(out, target, nudge),
-                self._in_memory(values, self.band.grid.part(source)),
-                resampleAlg=self.resampling,
-                errorThreshold=MISPLACEMENT,
-                # With a fixed scale, values do not depend on the window.
-                warpOptions=[f"XSCALE={across}", f"YSCALE={down}"],
-            )
+    def _warp(self, values: Floats, source: Grid, out: Floats, target: Grid, resampling: str) -> None:
+        # With a fixed scale, values do not depend on the window.
+        across, down = np.minimum(1 / self._reach, 1) if resampling == "mode" else (1, 1)
 
-    def _source_window(self, target: Grid) -> Window | None:
+        def warp() -> None:
+            with reading(self.band.raster):
+                gdal.Warp(
+                    self._in_memory(out, target, 0 if resampling == "bilinear" else NUDGE),
+                    self._in_memory(values, source),
+                    resampleAlg=resampling,
+                    errorThreshold=DEM_MISPLACEMENT if self.band.is_dem else MISPLACEMENT,
+                    warpOptions=[f"XSCALE={across}", f"YSCALE={down}"],
+                    coordinateOperation=self._operation or None,
+                )
+
+        systems.transforming(warp)
+
+    def source_window(self, target: Grid) -> Window | None:
+        """The band's cells that a part of the grid needs, in whole blocks."""
         positions = self._in_band(target.lattice())
         positions = positions[~np.isnan(positions).any(axis=1)]
         if not len(positions):
             return None
-        margin = ceil(self._reach.max()) + 2
+        margin = (ceil(self._reach.max()) + 2) * (
+            6 if self.band.is_dem else 1
+        )  # A plane is carried on from further in.
         left, top = np.floor(positions.min(axis=0)).astype(int).tolist()
         right, bottom = np.ceil(positions.max(axis=0)).astype(int).tolist()
-        return Window(top, left, bottom - top, right - left).grown(margin).overlap(self.band.grid.whole.grown(margin))
+        needed = Window(top, left, bottom - top, right - left).grown(margin).overlap(self.band.grid.whole.grown(margin))
+        if needed is None:
+            return None
+        # Blocks start at the grid's corner, so that they are its very cells where the ratio is whole.
+        origin = np.nan_to_num(self._in_band(self.grid.lattice(1))[0, ::-1]).round().astype(int)
+        start = origin + (needed[:2] - origin) // self._block * self._block
+        size = -((start - needed[:2] - needed.shape) // self._block) * self._block
+        return Window(*start.tolist(), *size.tolist())
 
     def _in_memory(self, values: Floats, grid: Grid, nudge: float = 0) -> gdal.Dataset:
         dataset = gdal_array.OpenArray(values)
         x, a, b, y, c, d = grid.transform
         dataset.SetGeoTransform((x + (a + b) * nudge, a, b, y + (c + d) * nudge, c, d))
-        if not systems.is_same(self.grid.crs, self.band.grid.crs):
+        if not (self._operation or systems.is_same(self.grid.crs, self.band.grid.crs)):
             dataset.SetSpatialRef(systems.reference(grid.crs))
         dataset.GetRasterBand(1).SetNoDataValue(np.nan)
         return dataset

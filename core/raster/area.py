@@ -42,6 +42,11 @@ class Area:
     def size(self) -> int:
         return int((self.stop - self.start).sum())
 
+    @property
+    def bounds(self) -> Window:
+        top, left = int(self.row[0]), int(self.start.min())
+        return Window(top, left, int(self.row[-1]) + 1 - top, int(self.stop.max()) - left)
+
     def only(self, features: Bools) -> "Area":
         kept = features[self.feature]
         return Area(self.feature[kept], self.row[kept], self.start[kept], self.stop[kept])

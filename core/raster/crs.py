@@ -1,6 +1,7 @@
 """Coordinate reference systems, held as WKT. An empty text means that there is none."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import TypeVar
@@ -47,6 +48,11 @@ def is_earthly(crs: str) -> bool:
 
 
 @lru_cache
+def is_geographic(crs: str) -> bool:
+    return bool(crs and reference(crs).IsGeographic())
+
+
+@lru_cache
 def is_same(crs: str, other: str) -> bool:
     return crs == other or bool(crs and other and reference(crs).IsSame(reference(other)))
 
@@ -68,20 +74,38 @@ def describe(crs: str) -> str:
     return f"{system.GetName()}, {system.GetAuthorityName(None)}:{code}" if code else system.GetName()
 
 
-def reproject(points: Floats, crs: str, target: str) -> Floats:
-    """Rows of x, y in the target CRS; NaN where it has no place for them."""
+def reproject(points: Floats, crs: str, target: str, operation: str = "") -> Floats:
+    """Rows of x, y in the target CRS; NaN where it has no place for them. PROJ picks the operation if none is given."""
     if is_same(crs, target) or not len(points):
         return points
-    return transforming(lambda: _reprojected(points, crs, target))
+    return transforming(lambda: _reprojected(points, crs, target, operation))
 
 
-def _reprojected(points: Floats, crs: str, target: str) -> Floats:
+def _reprojected(points: Floats, crs: str, target: str, operation: str) -> Floats:
     with osr.ExceptionMgr(useExceptions=False), gdal.quiet_errors():
-        transformation = osr.CreateCoordinateTransformation(reference(crs), reference(target))
+        options = osr.CoordinateTransformationOptions()
+        if operation:  # It takes x, y as they are, and GDAL would swap them for a CRS that lists latitude first.
+            options.SetOperation(operation)
+        ends = (None, None) if operation else (reference(crs), reference(target))
+        transformation = osr.CreateCoordinateTransformation(*ends, options)
         if transformation is None:
             return np.full_like(points, np.nan)
         moved = np.array(transformation.TransformPoints(points))[:, :2]
     return np.where(np.isfinite(moved), moved, np.nan)
+
+
+def operation_to(target: str, operations: Mapping[str, str]) -> str:
+    return next((pipeline for crs, pipeline in operations.items() if is_same(crs, target)), "")
+
+
+def inverse(operation: str) -> str:
+    """Of a PROJ pipeline: its steps backwards, each inverted."""
+    head, *steps = re.split(r"\+step\b", operation if "+step" in operation else f"+proj=pipeline +step {operation}")
+    swapped = {"+omit_fwd": "+omit_inv", "+omit_inv": "+omit_fwd", "+inv": ""}
+    inverted = (
+        ["+inv" * ("+inv" not in words), *(swapped.get(w, w) for w in words)] for words in map(str.split, steps)
+    )
+    return " +step ".join([head, *map(" ".join, reversed(list(inverted)))]) if operation else ""
 
 
 def ground_distance(starts: Floats, ends: Floats, crs: str) -> Floats:

@@ -1,3 +1,4 @@
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -23,7 +24,18 @@ class Factor:
     low: float = 0
     high: float = 0
     codes: tuple[float, ...] = ()
+    typical_size: float = 0  # The median size of its values that are not 0, if it is known.
 
     @property
     def is_context(self) -> bool:
         return self.name.rpartition("_")[0] in CONTEXT
+
+
+def normalised(name: str) -> str:
+    """Windows and macOS spell the same accented name with different characters."""
+    return unicodedata.normalize("NFKC", name)
+
+
+def folded(name: str) -> str:
+    """For matching names, whatever their case."""
+    return normalised(name).casefold()

@@ -1,5 +1,6 @@
 """A vector layer as plain data."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isnan
@@ -17,6 +18,7 @@ class Features:
     crs: str
     geometries: Sequence[bytes]  # WKB; empty where a feature has none.
     columns: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    operations: Mapping[str, str] = field(default_factory=dict)  # PROJ pipelines, by the CRS that they lead to.
 
     @classmethod
     def open(cls, path: str | Path) -> "Features":
@@ -52,4 +54,4 @@ def as_text(value: object) -> str:
     """An attribute as the user sees it, without stray spaces; empty if it is missing."""
     if isinstance(value, float):
         return "" if isnan(value) else repr(value).removesuffix(".0")
-    return "" if value is None else " ".join(str(value).split())
+    return "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))

@@ -102,6 +102,13 @@ class Grid:
         # Subtracting the origin first keeps the digits that place a point within its cell.
         return _apply(gdal.InvGeoTransform((0, a, b, 0, c, d)), points - (x, y))
 
+    def turns_away(self, longitudes: Floats) -> Floats:
+        """By how many degrees, in whole turns, these lie from the grid's side of the Earth. 180.1° is −179.9°."""
+        if not systems.is_geographic(self.crs):
+            return np.zeros_like(longitudes)
+        [(middle, _)] = self.to_map(np.array([[self.width / 2, self.height / 2]]))
+        return 360 * np.round((longitudes - middle) / 360) * (np.abs(longitudes) <= 540)
+
     def positions(self, cells: Ints) -> Floats:
         return np.column_stack([cells % self.width, cells // self.width]) + 0.5
 

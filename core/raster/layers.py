@@ -1,7 +1,6 @@
 """From the layers that a user lists to a stack of named factors on one grid."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,13 +8,16 @@ import numpy as np
 
 from ..errors import HeadscarpError
 from ..progress import Progress
-from ..settings import MAX_CELLS, MAX_CODES, MAX_FACTORS, MAX_SIDE
+from ..settings import MAX_CELLS, MAX_FACTORS, MAX_SIDE
+from .alignment import Aligned
 from .area import Area
-from .band import Band, Raster, open_band, open_bands
+from .band import Band, Raster
 from .elevation import in_metres
-from .factor import Kind
+from .factor import Kind, folded
 from .features import Features
 from .grid import Extent, Grid
+from .inspection import DemRules, inspect
+from .opening import open_band, open_bands
 from .placement import can_hold, place_band, settle_crs
 from .shapes import POLYGON, Shapes
 from .stack import Stack
@@ -39,13 +41,15 @@ class Layers:
     grid: Raster | None = None
     cell_size: float | None = None
     mask: Features | None = None
+    continuous: Sequence[str] = ()
+    drops_sea: bool = True  # The sea is no ground to map, but what slides can run onto it.
     derived: Sequence[Band] = ()  # From raw layers. A raster of the same name takes the place of one.
 
     def bands(self) -> list[Band]:
         """The factors in the order given, under names that may still clash."""
         given = self.given_bands()
-        names = {band.factor.name.casefold() for band in given}
-        bands = [*(band for band in self.derived if band.factor.name.casefold() not in names), *given]
+        names = {folded(band.factor.name) for band in given}
+        bands = [*(band for band in self.derived if folded(band.factor.name) not in names), *given]
         if not 0 < len(bands) <= MAX_FACTORS:
             raise HeadscarpError(
                 f"There are {len(bands)} factors. Give from 1 to {MAX_FACTORS} raster bands in FACTORS, "
@@ -58,11 +62,11 @@ class Layers:
         lists = (self.factors, None), (self.categorical, Kind.CATEGORICAL), (self.circular, Kind.CIRCULAR)
         for rasters, kind in lists:
             for band in (band for raster in rasters for band in open_bands(raster)):
-                found[os.path.realpath(band.raster.uri), band.number] = changed(band, kind=kind or band.factor.kind)
+                found[os.path.realpath(band.raster.uri), band.number] = changed(band, kind=kind)
         bands = list(found.values())
         if not self.factor_names:
             return bands
-        if len({name.casefold() for name in self.factor_names}) != len(bands) or len(self.factor_names) != len(bands):
+        if len({folded(name) for name in self.factor_names}) != len(bands) or len(self.factor_names) != len(bands):
             raise HeadscarpError(
                 f"FACTOR_NAMES needs {len(bands)} different names, separated by commas, one for each of: "
                 f"{listed(bands)}."
@@ -74,40 +78,51 @@ class Layers:
         named: dict[str, Band] = {}
         for band in self.bands():
             name, suffix = band.factor.name, 1
-            while name.casefold() in named:
+            while folded(name) in named:
                 suffix += 1
                 name = f"{band.factor.name}_{suffix}"
-            named[name.casefold()] = changed(band, name=name)
+            named[folded(name)] = changed(band, name=name)
         if "output" in named:
-            progress.note(
-                "A factor is named OUTPUT, as every result is in the modeler. Name the factors in FACTOR_NAMES, and "
-                "give any aspect in CIRCULAR, since it cannot be known by its name."
-            )
+            progress.note("A factor is named OUTPUT, as every result is in the modeler. Name them in FACTOR_NAMES.")
+        for parameter, names in (("EXCLUDE", self.exclude), ("CONTINUOUS", self.continuous)):
+            if unknown := [name for name in names if folded(name) not in named]:
+                raise HeadscarpError(
+                    f"{parameter} names '{unknown[0]}', but the factors are: {listed([*named.values()])}."
+                )
+        for name in self.continuous:
+            named[folded(name)] = changed(named[folded(name)], kind=Kind.CONTINUOUS)
         for name in self.exclude:
-            if name.casefold() not in named:
-                raise HeadscarpError(f"EXCLUDE names '{name}', but the factors are: {listed([*named.values()])}.")
             progress.note(f"'{name}' is left out, as asked.")
-        excluded = {name.casefold() for name in self.exclude}
-        if excluded == named.keys():
+        kept = {name: band for name, band in named.items() if name not in map(folded, self.exclude)}
+        if not kept:
             raise HeadscarpError("EXCLUDE leaves no factor. Keep at least one.")
-        return [_recognise_kind(band, progress) for name, band in named.items() if name not in excluded]
+        for name, band in kept.items():
+            if band.is_colour and name not in map(folded, self.continuous):
+                raise HeadscarpError(
+                    f"'{band.raster.title}' is a colour image, and its red, green and blue are no factors. Give the "
+                    "data that it was drawn from, or digitise its units and run 'Category factor'. If its bands do "
+                    f"hold quantities, name them in CONTINUOUS, starting with '{band.factor.name}'."
+                )
+        return list(kept.values())
 
     def stack(
         self, bands: Sequence[Band], progress: Progress, vectors: Sequence[Extent] = ()
     ) -> tuple[Stack, Stack | None]:
         """These bands on the analysis grid, and the DEM on the same."""
         dem = [open_band(self.dem, self.dem_band, "DEM_BAND")] if self.dem else []
-        dem = [in_metres(changed(band, kind=Kind.CONTINUOUS), self.elevation_unit, progress) for band in dem]
+        dem = [replace(changed(band, kind=Kind.CONTINUOUS), is_dem=True) for band in dem]
+        dem = [in_metres(band, self.elevation_unit, progress) for band in dem]
         owner = open_bands(self.grid)[0] if self.grid else dem[0] if dem else _finest(bands)
         grid = settle_crs(owner.grid, [*dem, *bands], vectors, progress)
         bands, dem = ([place_band(band, grid, progress) for band in group] for group in (bands, dem))
         grid = resized(grid, self.cell_size, owner.raster.title)
         progress.log(f"Grid of '{owner.raster.title}': {grid.width:,} × {grid.height:,} cells of {grid.cell_label}.")
-        stack = Stack(bands, grid, polygons(self.mask, "MASK", grid, progress))
-        heights = Stack(dem, grid)
-        for layer in (*stack.layers, *heights.layers):
-            layer.check_size()
-            _check_degrees(layer.band)
+        mask = polygons(self.mask, "MASK", grid, progress)
+        for band in (*bands, *dem):
+            Aligned(band, grid).check_size()
+        inspected = inspect([*dem, *bands], grid, DemRules(self.elevation_unit != "auto", self.drops_sea), progress)
+        bands, dem = inspected[len(dem) :], inspected[: len(dem)]
+        stack, heights = Stack(bands, grid, mask, *dem), Stack(dem, grid)
         for layer in stack.layers:
             if layer.offset is None:
                 band, how = layer.band, RESAMPLING.get(layer.resampling, layer.resampling)
@@ -149,7 +164,8 @@ def resized(grid: Grid, cell_size: float | None, name: str) -> Grid:
 
 
 def changed(band: Band, name: str | None = None, kind: Kind | None = None) -> Band:
-    return replace(band, factor=replace(band.factor, name=name or band.factor.name, kind=kind or band.factor.kind))
+    factor = replace(band.factor, name=name or band.factor.name, kind=kind or band.factor.kind)
+    return replace(band, factor=factor, kind_is_known=band.kind_is_known or bool(kind))
 
 
 def listed(bands: Sequence[Band]) -> str:
@@ -159,29 +175,3 @@ def listed(bands: Sequence[Band]) -> str:
 def _finest(bands: Sequence[Band]) -> Band:
     areas = np.nan_to_num([band.grid.cell_area for band in bands], nan=np.inf)
     return bands[int(np.argmax(areas <= areas.min() * NEAR_EQUAL))]
-
-
-def _recognise_kind(band: Band, progress: Progress) -> Band:
-    name, labels = band.factor.name, band.factor.labels
-    is_aspect, is_named = re.search("aspect", name, re.IGNORECASE), 1 < len(labels) <= MAX_CODES
-    if band.factor.kind is not Kind.CONTINUOUS or not (is_aspect or is_named):
-        return band
-    values = band.probe() * band.scale + band.offset
-    if is_aspect and len(values) and values.min() >= -1 and 180 < values.max() <= 360.5:
-        progress.note(f"'{name}' runs from 0 to 360, so it is taken as a direction (circular).")
-        return changed(band, kind=Kind.CIRCULAR)
-    if is_named and values.any() and np.isin(values, [0, *labels]).all():
-        progress.note(f"'{name}' has a name for each of its values, so they are taken as classes (categorical).")
-        return changed(band, kind=Kind.CATEGORICAL)
-    return band
-
-
-def _check_degrees(band: Band) -> None:
-    """Radians, or the codes of eight sectors, would all be read as north."""
-    if band.factor.kind is Kind.CIRCULAR:
-        values = np.unique(band.probe()) * band.scale + band.offset
-        if len(values) > 3 and 0 < values.max() <= 10:
-            raise HeadscarpError(
-                f"'{band.factor.name}' reaches only {values.max():.3g}, so it is not a direction in degrees. "
-                "Convert it from radians, or give it in CATEGORICAL if it holds codes."
-            )

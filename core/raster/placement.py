@@ -43,17 +43,25 @@ def place_band(band: Band, grid: Grid, progress: Progress) -> Band:
             f"{extent.name} has the very same grid as the map but another CRS "
             f"({systems.describe(extent.crs)}). They are taken as one grid."
         )
-    return replace(band, grid=_turned_towards(replace(band.grid, crs=crs), grid), watch=Watch(progress))
+    return _turned_towards(replace(band, grid=replace(band.grid, crs=crs), watch=Watch(progress)), grid)
 
 
-def _turned_towards(own: Grid, grid: Grid) -> Grid:
-    """Climate data often counts longitude from 0 to 360, where everything else has −180 to 180."""
-    if not (own.crs and systems.reference(own.crs).IsGeographic()):
-        return own
-    longitudes, extent = systems.reproject(grid.lattice(), grid.crs, own.crs)[:, 0], own.extent("")
-    turns = 0, -360, 360
-    covered = [((extent.low[0] + turn <= longitudes) & (longitudes <= extent.high[0] + turn)).sum() for turn in turns]
-    return replace(own, transform=(own.transform[0] + turns[np.argmax(covered)], *own.transform[1:]))
+def _turned_towards(band: Band, grid: Grid) -> Band:
+    """Longitudes may count from −180 or from 0, and the map may lie across the seam of a global raster."""
+    own = band.grid
+    if not systems.is_geographic(own.crs):
+        return band
+    middle = grid.to_map(np.array([[grid.width / 2, grid.height / 2]]))
+    longitude = np.nan_to_num(systems.reproject(middle, grid.crs, own.crs)[:, 0])
+    x, across, *rest = own.transform
+    x += float(own.turns_away(longitude)[0])
+    round_the_earth = round(360 / across) if across > 0 else 0
+    is_global = 0 < round_the_earth <= own.width and abs(round_the_earth * across - 360) < across / 100
+    if not is_global or own.coincides(grid):
+        return replace(band, grid=replace(own, transform=(x, across, *rest)))
+    shift = round((float(longitude[0]) - 180 - x) / across)
+    turned = replace(own, transform=(x + shift * across, across, *rest), width=round_the_earth)
+    return replace(band, grid=turned, first_column=(band.first_column + shift) % round_the_earth)
 
 
 def true_crs(layer: Extent, grid: Grid, progress: Progress) -> str:
@@ -91,4 +99,4 @@ def can_hold(crs: str, extent: Extent) -> bool:
     if not systems.is_earthly(crs):
         return False
     reach = np.abs([extent.low, extent.high]).max(axis=0)
-    return not systems.reference(crs).IsGeographic() or bool((reach <= (361, 91)).all())
+    return not systems.is_geographic(crs) or bool((reach <= (361, 91)).all())

@@ -110,7 +110,13 @@ class Shapes:
     def on_grid(self, points: Floats, grid: Grid) -> Floats:
         """Points of this layer as columns and rows; NaN for those that have no place on Earth."""
         with np.errstate(all="ignore"):
-            positions = grid.from_map(systems.reproject(points, self.crs, grid.crs))
+            operation = systems.operation_to(grid.crs, self.features.operations)
+            moved = systems.reproject(points, self.crs, grid.crs, operation)
+            if (turns := grid.turns_away(moved[:, 0])).any():
+                moved = moved - np.outer(
+                    self._unbroken(moved[:, 0], turns) if points is self.vertices else turns, (1, 0)
+                )
+            positions = grid.from_map(moved)
         positions[np.abs(positions) > ROUND_THE_EARTH / min(grid.cell_metres) + max(grid.whole.shape)] = np.nan
         return positions
 
@@ -133,11 +139,33 @@ class Shapes:
                     points.append(((west + east) / 2, (south + north) / 2))
         return np.reshape(points, (-1, 2))
 
+    def collected(self, group: Ints, progress: Progress) -> list[bytes]:
+        """The WKB of each group of parts. Groups count from 0, and each lies within one feature."""
+        geometries = [
+            self.features.geometries[number] for number in self.feature[np.unique(group, return_index=True)[1]]
+        ]
+        owners = np.unique(np.column_stack([self.feature, group]), axis=0)[:, 0]
+        for number in progress.each(np.flatnonzero(np.bincount(owners) > 1).tolist()):
+            own = group[slice(*np.searchsorted(self.feature, (number, number + 1)))].tolist()
+            collections = {key: ogr.Geometry(ogr.wkbGeometryCollection) for key in own}
+            for key, part in zip(own, _parts(_flat_geometry(self.features.geometries[number])), strict=True):
+                collections[key].AddGeometry(part)
+            for key, collection in collections.items():
+                geometries[key] = bytes(collection.ExportToWkb())
+        return geometries
+
     def paths(self) -> tuple[Ints, Ints]:
         """Where each ring, line or point starts among the vertices, and how many it has."""
         stops = np.flatnonzero(self.ends != np.arange(len(self.ends)) + 1) + 1
         lengths = np.diff(stops, prepend=0)
         return stops - lengths, lengths
+
+    def _unbroken(self, longitudes: Floats, turns: Floats) -> Floats:
+        """The turns of the vertices, without those that would tear a part on the far side of the Earth."""
+        turned = longitudes - turns
+        before, after = (np.abs(x.take(self.ends) - x) for x in (longitudes, turned))
+        torn = ((after > 180) & (before <= 180)) | (before >= 360)
+        return np.where(np.isin(self.part, self.part[torn]), 0, turns)
 
     def _invalid(self, progress: Progress) -> set[int]:
         """A lone, closed ring that goes once round its middle without turning back is valid. GEOS judges the rest."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +15,9 @@ from .area import Area
 from .band import Band, Datasets
 from .factor import FLAT, Factor, Kind
 from .grid import Grid, Window
+from .level_ground import LevelByDem, LevelBySize, LevelBySlope, LevelGround
+from .nodata_codes import codes_note
+from .patches import patch_windows
 from .windows import Hire, map_windows, plan_windows, threads
 
 Result = TypeVar("Result")
@@ -26,16 +29,16 @@ class Block:
 
     window: Window
     values: Floats  # Factor, row, column.
-    inside: Bools  # Within the mask.
+    inside: Bools  # Within the mask, and not at sea.
     valid: Bools  # Inside, and every factor has a value.
 
 
 class Stack:
-    def __init__(self, bands: Sequence[Band], grid: Grid, mask: Area | None = None) -> None:
+    def __init__(self, bands: Sequence[Band], grid: Grid, mask: Area | None = None, dem: Band | None = None) -> None:
+        """A DEM shows which ground is level, and its sea or padding is no part of the map."""
         self.bands, self.grid, self.mask = list(bands), grid, mask
-        # GDAL and QGIS write the aspect of level ground as nodata. Real gaps show in the other factors.
-        flat = FLAT if any(band.factor.kind is not Kind.CIRCULAR for band in bands) else np.nan
-        self.layers = [Aligned(band, grid, flat if band.factor.kind is Kind.CIRCULAR else np.nan) for band in bands]
+        self.layers, self._dem = [Aligned(band, grid) for band in bands], dem and Aligned(dem, grid)
+        self._directions = [row for row, band in enumerate(bands) if band.factor.kind is Kind.CIRCULAR]
         self._datasets = Datasets()
 
     @property
@@ -44,23 +47,34 @@ class Stack:
 
     @property
     def files(self) -> list[str]:
-        return [file for band in self.bands for file in band.files]
+        return [file for band in (*self.bands, self._dem and self._dem.band) if band for file in band.files]
 
     def empty(self) -> HeadscarpError:
         return HeadscarpError(f"'{self.bands[0].raster.title}' has no cell with a value. Check its nodata setting.")
 
     def read(self, window: Window, margin: int = 0) -> Block:
         grown = window.grown(margin)
-        values = np.empty((len(self.layers), *grown.shape), np.float32)
-        inside = self.mask.covers(grown) if self.mask else np.ones(grown.shape, bool)
+        values, inside = self._read_layers(grown), self._inside(grown)
         valid = inside.copy()
-        last_of_file = {layer.band.raster.uri: layer for layer in self.layers}
-        for layer, out in zip(self.layers, values, strict=True):
-            layer.read(self._datasets, grown, out)
-            valid &= ~np.isnan(out)
-            if last_of_file[uri := layer.band.raster.uri] is layer:  # Bands of one file may share their blocks.
-                self._datasets.forget_blocks(uri)
+        for row, out in enumerate(values):
+            if row not in self._directions:
+                valid &= ~np.isnan(out)
+        for row in self._directions:
+            if (missing := np.isnan(values[row]) & valid).any():
+                is_level = self._level_ground[row]
+                level = is_level(self._datasets, grown, values) if is_level else np.zeros_like(valid)
+                values[row][missing & level] = FLAT
+                valid &= level | ~missing
         return Block(window, values, inside, valid)
+
+    def sample(self, progress: Progress) -> Floats:
+        """Values of (factor, cell) from patches all over the map. It may be empty, if the map is mostly gaps."""
+
+        def some(window: Window) -> Floats:
+            block = self.read(window)
+            return block.values[:, ::2, ::4][:, block.valid[::2, ::4]]
+
+        return np.hstack([values for _, values in map_windows(some, self._patch_windows, progress)])
 
     def map(
         self,
@@ -72,19 +86,56 @@ class Stack:
     ) -> Generator[tuple[Window, Result], None, None]:
         """Do the work on every block, and yield the results in order."""
         windows = plan_windows(self.grid, self.bands, margin, outputs)
-        for window, (result, fillers) in map_windows(partial(self._do, work, margin), windows, progress, hire):
-            for band, found in zip(self.bands, fillers, strict=True):
-                band.fillers_found.update(found)
+        for window, (result, codes) in map_windows(partial(self._do, work, margin), windows, progress, hire):
+            for band, found in zip(self.bands, codes, strict=True):
+                band.codes_found.update(found)
             yield window, result
         for band in self.bands:
-            for filler in sorted(band.fillers_found):
-                progress.note(f"'{band.factor.name}' holds {filler}, far below its other values. It is read as nodata.")
+            if band.codes_found:
+                progress.note(codes_note(band))
 
     def scan(self, work: Callable[[Block], None], progress: Progress, margin: int = 0) -> None:
         """As `map`, for work that keeps its own results."""
         for _ in self.map(work, progress, margin):
             pass
 
-    def _do(self, work: Callable[[Block], Result], margin: int, window: Window) -> tuple[Result, list[set[int]]]:
+    def _do(self, work: Callable[[Block], Result], margin: int, window: Window) -> tuple[Result, list[set[float]]]:
         """This may run on another machine, so what the reading found comes back with the result."""
-        return work(self.read(window, margin)), [band.fillers_found.copy() for band in self.bands]
+        return work(self.read(window, margin)), [band.codes_found.copy() for band in self.bands]
+
+    def _read_layers(self, window: Window) -> Floats:
+        values = np.empty((len(self.layers), *window.shape), np.float32)
+        last_of_file = {layer.band.raster.uri: layer for layer in self.layers}
+        for layer, out in zip(self.layers, values, strict=True):
+            layer.read(self._datasets, window, out)
+            if last_of_file[layer.band.raster.uri] is layer:  # Bands of one file may share their blocks.
+                self._datasets.forget_blocks(layer.band.raster)
+        return values
+
+    def _inside(self, window: Window) -> Bools:
+        inside = self.mask.covers(window) if self.mask else np.ones(window.shape, bool)
+        if self._dem and self._dem.band.has_border:
+            heights = np.empty(window.shape, np.float32)
+            self._dem.read(self._datasets, window, heights)
+            self._datasets.forget_blocks(self._dem.band.raster)
+            inside &= ~np.isnan(heights)
+        return inside
+
+    @property
+    def _patch_windows(self) -> list[Window]:
+        return patch_windows(self.mask.bounds if self.mask else self.grid.whole)
+
+    @cached_property
+    def _level_ground(self) -> dict[int, LevelGround | None]:
+        """For each direction, the best evidence at hand."""
+        if self._dem:
+            return dict.fromkeys(self._directions, LevelByDem(self._dem))
+        values = np.hstack([self._read_layers(window)[:, ::2, ::2] for window in self._patch_windows])
+        quantities = [row for row, factor in enumerate(self.factors) if factor.kind is Kind.CONTINUOUS]
+        # A layer that marks flat ground itself has only gaps, and so has one with no other factor beside it.
+        is_unmarked = {row: len(values) > len(self._directions) and FLAT not in values[row] for row in self._directions}
+        return {
+            row: LevelBySlope.among(quantities, values, values[row])
+            or (LevelBySize(self.layers[row]) if is_unmarked[row] else None)
+            for row in self._directions
+        }

@@ -27,6 +27,10 @@ def read_factor(band: gdal.Band, fallback_name: str) -> Factor:
     return Factor(name, Kind(tags.get(KIND, Kind.CONTINUOUS)), named)
 
 
+def is_ours(band: gdal.Band) -> bool:
+    return KIND in band.GetMetadata()
+
+
 def read_provenance(band: gdal.Band) -> dict[str, str]:
     return {tag: text for tag, text in band.GetMetadata().items() if tag in (METHOD, TRAINED_ON)}
 

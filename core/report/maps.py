@@ -11,10 +11,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ..arrays import Bools, Floats, Ints, count_below
-from ..factors.surface import Surface
 from ..palette import DISTINCT, SPREAD, class_colours
 from ..raster.grid import Grid
 from ..raster.picking import Preview, usual_range
+from ..raster.surface import Surface
 from ..workflow.result import Result
 from .drawing import GREY, PAGE_WIDTH
 from .frame import CARD, Frame

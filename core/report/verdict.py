@@ -1,5 +1,7 @@
 """The plain statement of how good a map is, and how that is known."""
 
+import numpy as np
+
 from ..classes.zones import top_classes
 from ..evaluation.reach import Reach
 from ..evaluation.skill import Skill
@@ -10,6 +12,7 @@ from ..workflow.slope_checks import is_slope
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "poorly"), (0, "very poorly"))
 FLATTERED = 0.05  # An AUC that drops this much on sloping ground owed that much to the flats.
 FEW_LANDSLIDES = 5
+DOMINANT = 0.2  # Of all landslide cells, in one landslide.
 UNREACHED = 0.1  # The share of a map that may lie far from all landslides without remark.
 
 
@@ -23,8 +26,23 @@ def headline(result: Result) -> str:
 
 def reasons(result: Result) -> list[str]:
     if not (test := result.test):
-        return [_untested(result), *_reach(result)]
-    return [_auc(test), _protocol(result, test), _slope(result, test), _top_classes(result), *_reach(result)]
+        return [_untested(result), *largest_landslide(result), *_reach(result)]
+    measured = _auc(test), _protocol(result, test), _slope(result, test), _top_classes(result)
+    return [*largest_landslide(result), *measured, *_reach(result)]
+
+
+def largest_landslide(result: Result) -> list[str]:
+    """Class weights count cells, so one large landslide can decide them."""
+    training = result.design.final
+    if not (result.model and result.model.scorer.counts_cells and training.every_cell):
+        return []
+    sizes = np.bincount(training.landslide_samples().landslide)
+    if (share := sizes.max() / sizes.sum()) < max(DOMINANT, 3 / len(training.landslides)):
+        return []
+    return [
+        f"One landslide holds {percent(share)} of all landslide cells. This method counts cells, so the map largely "
+        "describes the ground of that one. To count each landslide once, set SAMPLING to centre."
+    ]
 
 
 def percent(share: float) -> str:

@@ -1,7 +1,7 @@
 """What an inventory layer says: which features are landslides, and which are stable ground."""
 
-from dataclasses import dataclass
-from itertools import compress
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from ..raster.grid import Extent, Grid
 from ..raster.placement import misplaced
 from ..raster.shapes import POINT, Shapes
 from ..settings import MAX_LANDSLIDE_CELLS, Settings
+from .labels import YesNoField, read_labels
+from .parts import separated
 
-LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": -1}
 # Those of Headscarp's own samples. A shapefile cuts the id's name short.
 OWN_FIELDS = ("landslide", "fold", "landslide_id", "landslide_")
 
@@ -30,6 +31,7 @@ class Inventories:
     surveyed_area: Features | None = None
     test_inventory: Features | None = None
     test_label_field: str = ""
+    all_landslides: bool = False  # No field is a label, whatever it looks like.
 
     def has_test(self, settings: Settings) -> bool:
         return settings.validation != "none" or bool(self.test_inventory)
@@ -46,6 +48,7 @@ class Inventory:
     cell: Ints
     stable_points: Ints
     stable_ground: Area | None
+    yes_no_fields: Sequence[YesNoField]  # With a label for each landslide.
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,14 @@ class Labelled:
     is_landslide: Bools
     is_stable: Bools
     landslide: Ints  # Per feature; features that share an id share a number.
+    has_id: Bools
+    yes_no_fields: Sequence[YesNoField]
 
     @classmethod
-    def of(cls, features: Features, label_field: str, id_field: str, progress: Progress) -> "Labelled":
+    def of(
+        cls, features: Features, label_field: str, id_field: str, progress: Progress, asks_for: str = "LABEL_FIELD"
+    ) -> "Labelled":
+        """A field that looks like a label is refused with advice to set `asks_for`, unless that is empty."""
         shapes = Shapes.of(features, progress, count_invalid=True)
         own_label, fold, own_id, short_id = map(features.find_field, OWN_FIELDS)
         if own_label and fold and (own_id := own_id or short_id):
@@ -67,7 +75,7 @@ class Labelled:
         present = np.isin(np.arange(count), shapes.feature)
         labels = np.where(present, 1, -1)
         if label_field:
-            labels[present] = _labels(features, label_field, present, progress)
+            labels[present] = read_labels(features, label_field, present, progress)
         is_landslide, is_stable = labels == 1, labels == 0
         if not is_landslide.any():
             raise HeadscarpError(
@@ -75,15 +83,31 @@ class Labelled:
                 "Choose another LABEL_FIELD, or none."
             )
         first: dict[str, int] = {}
-        ids = map(as_text, features.column(id_field)) if id_field else [""] * count
+        ids = list(map(as_text, features.column(id_field))) if id_field else [""] * count
         numbers = [first.setdefault(key, number) if key else number for number, key in enumerate(ids)]
-        return cls(shapes, is_landslide, is_stable, np.array(numbers))
+        yes_no = YesNoField.all_in(features, present, asks_for) if asks_for and not label_field else []
+        return cls(shapes, is_landslide, is_stable, np.array(numbers), np.array(list(map(bool, ids))), yes_no)
+
+    def burnt(self, grid: Grid, progress: Progress) -> tuple["Labelled", Area]:
+        """With a feature for each separate landslide, and the cells of the features."""
+        shapes, owner = separated(self.shapes.placed(grid, progress), self.is_landslide & ~self.has_id, grid, progress)
+        number = np.where(self.has_id[owner], self.landslide[owner], len(self.landslide) + np.arange(len(owner)))
+        fields = [replace(field, labels=field.labels[owner]) for field in self.yes_no_fields]
+        labelled = Labelled(shapes, self.is_landslide[owner], self.is_stable[owner], number, self.has_id[owner], fields)
+        area = Area.of(shapes, grid, progress)
+        if not labelled.is_landslide[area.feature].any():
+            raise misplaced("No landslide lies on the map", shapes.extent, grid)
+        for field in fields:
+            sizes = np.bincount(area.feature, area.stop - area.start, len(owner))
+            field.check_table(bool((shapes.dimension == POINT).all()), sizes)
+        return labelled, area
 
     def on_grid(self, grid: Grid, progress: Progress) -> Inventory:
-        area = Area.of(self.shapes.placed(grid, progress), grid, progress)
+        labelled, area = self.burnt(grid, progress)
+        return labelled._inventory(area, grid)
+
+    def _inventory(self, area: Area, grid: Grid) -> Inventory:
         landslides = area.only(self.is_landslide)
-        if not landslides.size:
-            raise misplaced("No landslide lies on the map", self.shapes.extent, grid)
         if landslides.size > MAX_LANDSLIDE_CELLS:
             raise HeadscarpError(
                 f"The landslides of {self.shapes.extent.name} cover {landslides.size:,} cells, past the limit of "
@@ -102,20 +126,10 @@ class Labelled:
             cell=cell,
             stable_points=np.sort(area.only(self.is_stable & points).cells(grid)[1]),
             stable_ground=area.only(ground) if ground.any() else None,
+            yes_no_fields=[replace(field, labels=self._by_landslide(field.labels)) for field in self.yes_no_fields],
         )
 
-
-def _labels(features: Features, field: str, present: Bools, progress: Progress) -> Ints:
-    """1, 0, or -1 where the label is empty. A row without a shape, such as one of totals, may hold anything."""
-    labels = []
-    for value in compress(features.column(field), present):
-        whole, _, decimals = as_text(value).casefold().replace(",", ".").partition(".")
-        if whole not in LABELS or decimals.strip("0"):
-            raise HeadscarpError(
-                f"The field '{field}' of '{features.name}' holds '{str(value)[:80]}'. A label must be 1 or 0, true or "
-                "false, or yes or no. Correct it, or leave LABEL_FIELD empty if every feature is a landslide."
-            )
-        labels.append(LABELS[whole])
-    if empty := labels.count(-1):
-        progress.note(f"Features with an empty '{field}' in '{features.name}', skipped: {empty:,}.")
-    return np.array(labels)
+    def _by_landslide(self, labels: Ints) -> Ints:
+        by_landslide = np.full(self.landslide.max() + 1, -1)
+        by_landslide[self.landslide] = labels
+        return by_landslide

@@ -12,7 +12,7 @@ from ..raster.band import Band
 from ..raster.layers import Layers, polygons
 from ..raster.stack import Stack
 from .inventory import Inventories, Inventory, Labelled
-from .survey import Survey
+from .survey import TYPICAL_CELLS, Survey
 
 
 @dataclass(frozen=True)
@@ -24,29 +24,28 @@ class Site:
     test_inventory: Inventory | None
     survey: Survey
 
-    @property
-    def files(self) -> list[str]:
-        return self.stack.files + (self.dem.files if self.dem else [])
-
     @classmethod
     def open(cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress) -> "Site":
         reading, burning, surveying = progress.split(1, 1, 10)
-        labelled = [Labelled.of(inventories.inventory, inventories.label_field, inventories.id_field, reading)]
+        asks_for = "" if inventories.all_landslides else "LABEL_FIELD"
+        labelled = [
+            Labelled.of(inventories.inventory, inventories.label_field, inventories.id_field, reading, asks_for)
+        ]
         if test := inventories.test_inventory:  # It need not have the fields of the first.
             label_field = inventories.test_label_field or test.find_field(inventories.label_field) or ""
+            id_field = test.find_field(inventories.id_field) or ""
             labelled.append(
-                Labelled.of(test, label_field, test.find_field(inventories.id_field) or "", reading.still(True))
+                Labelled.of(test, label_field, id_field, reading.still(True), asks_for and "TEST_LABEL_FIELD")
             )
-            if inventories.label_field and not label_field and not labelled[1].is_stable.any():
-                progress.note(
-                    f"'{test.name}' has no field '{inventories.label_field}', so all its features are landslides. "
-                    "If some are stable, set TEST_LABEL_FIELD."
-                )
         stack, dem = layers.stack(bands, burning.still(), [layer.shapes.extent for layer in labelled])
         surveyed = polygons(inventories.surveyed_area, "SURVEYED_AREA", stack.grid, burning.still())
         placed = [layer.on_grid(stack.grid, burning.still()) for layer in labelled]
         cells = np.concatenate([cells for layer in placed for cells in (layer.cell, layer.stable_points)])
         survey = Survey.of(stack, surveyed, cells, surveying)
+        for layer in placed:
+            for field in layer.yes_no_fields:
+                found = survey.at(layer.cell, layer.landslide)
+                field.check_ground(found.landslide, found.values, survey.surveyed_sample.values[:, :TYPICAL_CELLS])
         return cls(stack, dem, surveyed, placed[0], placed[1] if test else None, survey)
 
     @classmethod

@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, distinct, scramble
+from ..arrays import Bools, Floats, Ints, distinct, scramble, typical_size
 from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster.area import Area
@@ -17,6 +17,7 @@ from ..settings import MAX_CODES
 from .samples import Samples
 
 SAMPLE_CELLS = 100_000
+TYPICAL_CELLS = 10_000
 PREVIEW_SIDE = 360
 LARGEST_CODE = 2**24  # Float32 tells whole numbers apart up to here.
 
@@ -73,9 +74,9 @@ class Survey:
 
         coverage, landmarks = reduce(merge, (result for _, result in stack.map(look, progress)))
         _check_overlap(stack, coverage)
-        factors = [_described(*pair) for pair in zip(stack.factors, landmarks, strict=True)]
-        samples = (Samples.stable(*draw.result()) for draw in (anywhere, within))
-        return cls(factors, coverage, next(samples), next(samples), preview, cells, lookup.values)
+        of_map, of_surveyed = (Samples.stable(*draw.result()) for draw in (anywhere, within))
+        factors = list(map(_described, stack.factors, landmarks, of_surveyed.values[:, :TYPICAL_CELLS]))
+        return cls(factors, coverage, of_map, of_surveyed, preview, cells, lookup.values)
 
     def at(self, cells: Ints, landslide: Ints | int = 0) -> Samples:
         """Those of the cells that are surveyed and have every factor."""
@@ -94,18 +95,18 @@ def _landmarks(factor: Factor, values: Floats) -> Floats:
     if len(codes) > MAX_CODES:
         raise HeadscarpError(
             f"'{factor.name}' has over {MAX_CODES:,} different values, too many for class codes. "
-            "If it is a quantity, move it from CATEGORICAL to FACTORS."
+            "If it is a quantity, give it in FACTORS and name it in CONTINUOUS."
         )
     if np.abs(codes).max() >= LARGEST_CODE:
         raise HeadscarpError(f"'{factor.name}' has class codes past {LARGEST_CODE:,}. Reclassify it to smaller ones.")
     return codes
 
 
-def _described(factor: Factor, landmarks: Floats) -> Factor:
+def _described(factor: Factor, landmarks: Floats, sample: Floats) -> Factor:
     low, high = landmarks[[0, -1]].tolist()
     codes = tuple(landmarks.tolist()) if factor.kind is Kind.CATEGORICAL else ()
     labels = {code: factor.labels[code] for code in codes if code in factor.labels}
-    return replace(factor, low=low, high=high, codes=codes, labels=labels)
+    return replace(factor, low=low, high=high, codes=codes, labels=labels, typical_size=typical_size(sample))
 
 
 def _coverage(block: Block, usable: Bools) -> Coverage:

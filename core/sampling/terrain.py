@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..factors.surface import Surface
 from ..progress import Progress
 from ..raster.picking import Lookup, Preview
 from ..raster.stack import Block, Stack
+from ..raster.surface import Surface
 
 
 def elevation_and_slope(dem: Stack, cells: Ints, progress: Progress, preview: Preview | None = None) -> Floats:

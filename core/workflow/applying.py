@@ -1,6 +1,7 @@
 """Apply a saved model to other factors."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,12 +9,16 @@ from ..errors import HeadscarpError
 from ..progress import Progress
 from ..raster.band import Band
 from ..raster.cluster import Cluster
+from ..raster.factor import folded
 from ..raster.layers import Layers, changed, listed
 from ..raster.picking import Preview
 from ..raster.windows import threads
+from ..settings import ApplyOptions
 from ..staging import Staging
 from .mapping import Overlays, write_map
 from .model import Model
+from .novelty import TrainingRanges
+from .recoding import Recoding
 from .sources import Sources, prepare_again, scratch
 
 
@@ -25,42 +30,57 @@ def apply_model(
     progress: Progress | None = None,
     overlays: Overlays | None = None,
     sources: Sources | None = None,
-    scheduler: str = "",
+    options: ApplyOptions | None = None,
 ) -> Preview:
-    """Weights and class breaks are training's, never the new area's. Returns a picture of the scores.
-
-    With the address of a Dask `scheduler`, its workers score the windows.
-    """
+    """Weights and class breaks are training's, never the new area's. Returns a picture of the scores."""
+    options, ranges = options or ApplyOptions(), TrainingRanges(model.factors)
     deriving, mapping = (progress or Progress()).split(bool(model.derivation), 1)
+    mapping.note(_tested(model))
+    if needed := [factor.name for factor in model.factors if folded(factor.name) in map(folded, layers.exclude)]:
+        raise HeadscarpError(
+            f"EXCLUDE names '{needed[0]}', but the model cannot do without it. Train another model without that factor."
+        )
     with scratch(output) as place:
         layers = prepare_again(model, layers, sources or Sources(), place, deriving)
-        bands = [_anchored(band) for band in _match_by_name(model, layers.bands(), mapping)]
+        bands = [_anchored(band) for band in _match_by_name(model, layers.bands(), layers.exclude, mapping)]
+        recoding = Recoding() if options.match_codes else Recoding.between(bands, model.factors)
+        layers = replace(layers, dem=layers.dem and replace(layers.dem, uri=_whole_path(layers.dem.uri)))
         stack, _ = layers.stack(bands, mapping.still())
+        if not options.extrapolate:
+            recoding.apply(sample := stack.sample(mapping.still()))
+            ranges.check_overlap(sample, [band.factor.name for band in layers.derived])
         if not 0.8 < stack.grid.cell_area / model.cell_area < 1.25:
             mapping.note(
                 f"The model was trained on cells of {model.cell_area**0.5:.4g} m, and this grid has cells of "
                 f"{stack.grid.cell_label}. For the same scale, set GRID or CELL_SIZE as in training."
             )
-        hire = Cluster(scheduler.strip(), stack.files, mapping) if scheduler.strip() else threads
+        hire = Cluster(address, stack.files, mapping) if (address := options.scheduler.strip()) else threads
         with Staging(stack.files) as staging:
             further = {staging.path(path): overlay(model) for path, overlay in (overlays or {}).items()}
-            return write_map(
-                model, stack, staging.path(output), mapping, further, classes and staging.path(classes), hire
-            )[1]
+            path, classes = staging.path(output), classes and staging.path(classes)
+            return write_map(model, stack, path, mapping, further, classes, hire, recoding, [ranges.tally])[1]
+
+
+def _tested(model: Model) -> str:
+    if model.test_auc is None:
+        return "The model file records no test of the model. Test this map with 'Validate a map'."
+    return f"Where it was trained, the model had a test AUC of {model.test_auc:.3f}. Elsewhere, its skill is unknown."
 
 
 def _anchored(band: Band) -> Band:
     """With whole paths, since a worker has another current folder."""
-
-    def whole(name: str) -> str:
-        return os.path.abspath(name) if os.path.exists(name) else name  # noqa: PTH100, PTH110 (it may be no path)
-
-    return replace(band, raster=replace(band.raster, uri=whole(band.raster.uri)), files=list(map(whole, band.files)))
+    raster = replace(band.raster, uri=_whole_path(band.raster.uri))
+    return replace(band, raster=raster, files=list(map(_whole_path, band.files)))
 
 
-def _match_by_name(model: Model, given: list[Band], progress: Progress) -> list[Band]:
+def _whole_path(name: str) -> str:
+    return os.path.abspath(name) if os.path.exists(name) else name  # noqa: PTH100, PTH110 (it may be no path)
+
+
+def _match_by_name(model: Model, given: list[Band], exclude: Sequence[str], progress: Progress) -> list[Band]:
     """Never by position: swapped factors would give a map that looks plausible and is wrong."""
-    matches = [[band for band in given if band.factor.name.casefold() == f.name.casefold()] for f in model.factors]
+    given = [band for band in given if folded(band.factor.name) not in map(folded, exclude)]
+    matches = [[band for band in given if folded(band.factor.name) == folded(f.name)] for f in model.factors]
     if any(len(bands) != 1 for bands in matches):
         raise HeadscarpError(
             f"The model needs one layer for each of: {', '.join(factor.name for factor in model.factors)}. "

@@ -5,10 +5,10 @@ from pathlib import Path
 from ..classes.histogram import Histogram
 from ..classes.zones import Zoning, write_classes
 from ..progress import Progress
-from ..raster.band import Raster, open_band
+from ..raster.band import Raster
 from ..raster.factor import Kind
-from ..raster.layers import changed, resized
-from ..raster.stack import Stack
+from ..raster.layers import Layers, changed
+from ..raster.opening import open_band
 from ..settings import Settings
 from ..staging import Staging
 
@@ -23,8 +23,7 @@ def classify_map(
     """Write the classes and return their breaks."""
     counting, classing = (progress or Progress()).split(2, 1)
     zoning = Zoning(settings or Settings(), has_test=False)
-    source = changed(open_band(raster, band), kind=Kind.CONTINUOUS)
-    scores = Stack([source], resized(source.grid, None, raster.title))
+    scores, _ = Layers().stack([changed(open_band(raster, band), kind=Kind.CONTINUOUS)], counting.still())
     with Staging(scores.files) as staging:
         path = staging.path(output)
         breaks = zoning.breaks(Histogram.of_raster(scores, counting)).tolist()

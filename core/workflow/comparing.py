@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from ..classes.zones import Zoning
 from ..decisions.options import MAX_UNNAMED_CLASSES
 from ..errors import HeadscarpError
 from ..evaluation.significance import Comparison
 from ..progress import Progress
-from ..raster.band import Band, Raster, open_bands
+from ..raster.band import Band, Raster
 from ..raster.factor import Kind
 from ..raster.layers import Layers, changed
+from ..raster.opening import open_bands
+from ..raster.patches import Patches, patch_windows
 from ..sampling.inventory import Inventories
 from ..sampling.site import Site
 from ..settings import MAX_MAPS, Settings
@@ -75,6 +75,7 @@ def _named(rasters: Sequence[Raster], names: Sequence[str]) -> list[Band]:
 
 
 def _as_scores(band: Band, name: str) -> Band:
-    values = np.unique(band.probe())
-    is_ranked = band.factor.kind is Kind.CATEGORICAL or (len(values) <= MAX_UNNAMED_CLASSES and not (values % 1).any())
+    patches = Patches.read(band, patch_windows(band.grid.whole))
+    has_few_codes = len(patches.distinct) <= MAX_UNNAMED_CLASSES and patches.is_whole_numbered
+    is_ranked = band.factor.kind is Kind.CATEGORICAL or has_few_codes
     return replace(changed(band, name, Kind.CONTINUOUS), is_ranked=is_ranked)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..arrays import finite_numbers
-from ..settings import TERRAIN_FACTORS, TerrainSettings
+from ..settings import ELEVATION_UNITS, TERRAIN_FACTORS, TerrainSettings
 
 TERRAIN_FIELDS = "derive", "relief_radius", "stream_threshold", "density_radius", "context_radii"
 
@@ -15,10 +15,11 @@ class Derivation:
     terrain: TerrainSettings  # With every radius and threshold worked out, so that none follows another DEM's cells.
     cell_size: float  # That the DEM was averaged to; 0 if it was not.
     factors: Sequence[str]  # The names of all that were derived and used.
+    elevation_unit: str  # As the user chose it.
 
     def to_record(self) -> dict[str, Any]:
         terrain = {name: getattr(self.terrain, name) for name in TERRAIN_FIELDS}
-        return {"terrain": terrain, "cell_size": self.cell_size, "factors": list(self.factors)}
+        return {**vars(self), "terrain": terrain, "factors": list(self.factors)}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Derivation":
@@ -28,4 +29,6 @@ class Derivation:
             raise ValueError("names are expected")
         if cell_size < 0 or not terrain.derive or not set(terrain.derive) <= set(TERRAIN_FACTORS):
             raise ValueError("its terrain factors are impossible")
-        return cls(terrain, cell_size, list(record["factors"]))
+        if record["elevation_unit"] not in ELEVATION_UNITS:
+            raise ValueError("its unit of height is impossible")
+        return cls(terrain, cell_size, list(record["factors"]), record["elevation_unit"])

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from ..errors import HeadscarpError
 from ..factors.terrain import FLOW_FACTORS, TerrainFactors
 from ..progress import Progress
-from ..raster.band import Raster, open_bands
+from ..raster.band import Raster
 from ..raster.factor import Factor
 from ..raster.features import Features
 from ..raster.grid import Grid, Window
 from ..raster.layers import Layers, resized
+from ..raster.opening import open_bands
 from ..raster.picking import Preview
 from ..raster.placement import settle_crs
 from ..raster.shapes import Shapes

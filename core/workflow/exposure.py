@@ -1,5 +1,7 @@
 """What stands in and below each class of a map."""
 
+from dataclasses import replace
+
 from ..decisions.classmap import ClassMap, class_stacks
 from ..decisions.exposure import MEASURES, Exposure
 from ..decisions.options import ExposureOptions
@@ -29,7 +31,7 @@ def assess_exposure(
 ) -> Exposure:
     """`layers` holds the DEM, if there is one."""
     distance, progress = (options or ExposureOptions()).upslope_distance, progress or Progress()
-    layers = layers if layers and distance else Layers()
+    layers = replace(layers, drops_sea=False) if layers and distance else Layers()
     shaping, reading, tracing, measuring = progress.split(2, 1, 8 * bool(layers.dem), 2)
     shapes = Shapes.of(assets, shaping, measured=True)
     stack, dem = class_stacks(raster, band, layers, [shapes.extent], reading)

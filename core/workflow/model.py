@@ -18,7 +18,7 @@ from ..version import VERSION
 from .derivation import Derivation
 from .fingerprint import Fingerprint
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_BRACKETS = 2_000_000  # Each opens a list or a record, which takes far more memory than file.
 LONGEST_NAME = 1000
 READABLE_BYTES = 1_000_000  # A model up to this size is indented.
@@ -33,6 +33,7 @@ class Model:
     trained_on: Fingerprint
     breaks: Sequence[float] = ()
     derivation: Derivation | None = None
+    test_auc: float | None = None
 
     def provenance(self, method: str = "") -> dict[str, str]:
         return {tags.METHOD: method or self.method.id, tags.TRAINED_ON: self.trained_on.to_text()}
@@ -46,6 +47,7 @@ class Model:
             "scorer": self.scorer.to_record(),
             "breaks": list(self.breaks),
             "cell_area": self.cell_area,
+            "test_auc": self.test_auc,
             "trained_on": self.trained_on.to_text(),
             **({"derivation": self.derivation.to_record()} if self.derivation else {}),
         }
@@ -78,7 +80,7 @@ class Model:
                     f"The model '{path.name}' has a format or method newer than Headscarp {VERSION} knows. "
                     "Update the plugin."
                 )
-            return cls._from_record(record)
+            return cls._from_record(_from_format_1(record) if record["format_version"] == 1 else record)
         except OSError as error:
             raise HeadscarpError(f"The model {path} cannot be opened: {error.strerror}.") from error
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
@@ -101,7 +103,16 @@ class Model:
             raise ValueError("two factors have one name")
         scorer = method.load().from_record(record["scorer"], factors, method)
         derivation = Derivation.from_record(record["derivation"]) if "derivation" in record else None
-        return cls(method, factors, scorer, cell_area, Fingerprint.from_text(record["trained_on"]), breaks, derivation)
+        [auc] = [None] if record["test_auc"] is None else finite_numbers([record["test_auc"]]).tolist()
+        trained_on = Fingerprint.from_text(record["trained_on"])
+        return cls(method, factors, scorer, cell_area, trained_on, breaks, derivation, auc)
+
+
+def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
+    """It recorded no test, no typical values and no unit of height."""
+    factors = [{**factor, "typical_size": 0} for factor in record["factors"]]
+    derivation = {"derivation": {**record["derivation"], "elevation_unit": "auto"}} if "derivation" in record else {}
+    return {**record, "format_version": 2, "test_auc": None, "factors": factors, **derivation}
 
 
 def _factor_record(factor: Factor) -> dict[str, Any]:
@@ -109,6 +120,7 @@ def _factor_record(factor: Factor) -> dict[str, Any]:
         "name": factor.name,
         "kind": factor.kind.value,
         "range": [factor.low, factor.high],
+        "typical_size": factor.typical_size,
         "codes": list(factor.codes),
         "labels": [factor.labels.get(code, "") for code in factor.codes],
     }
@@ -122,4 +134,5 @@ def _read_factor(record: dict[str, Any]) -> Factor:
     low, high = finite_numbers(record["range"], rising=True).tolist()
     if not 0 < len(str.encode(record["name"])) <= LONGEST_NAME:
         raise ValueError("a factor's name is impossible")
-    return Factor(record["name"], kind, labels, low, high, tuple(codes))
+    [size] = finite_numbers([record["typical_size"]]).tolist()
+    return Factor(record["name"], kind, labels, low, high, tuple(codes), abs(size))

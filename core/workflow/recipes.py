@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
+from ..classes.schemes import exact
+from ..classes.typed import parse_nodata
 from ..errors import HeadscarpError
 from ..factors.categories import Categories, number_classes
 from ..factors.density import Density, pieces
@@ -15,10 +17,12 @@ from ..factors.kriging import Kriging, Variogram
 from ..factors.radii import margin_for, round_cell_size
 from ..progress import Progress
 from ..raster.area import Area
-from ..raster.band import ABSURD, FILLERS
+from ..raster.band import ABSURD
 from ..raster.factor import Factor, Kind
 from ..raster.features import as_text
 from ..raster.grid import Grid
+from ..raster.nodata_codes import CodeRule, how_to_keep
+from ..raster.patches import median_or
 from ..raster.placement import misplaced
 from ..raster.shapes import POINT, POLYGON, Shapes
 from ..settings import DENSITY_CELLS, MAX_CODES, MAX_GAUGES, VARIOGRAMS
@@ -100,6 +104,7 @@ class KrigingOf:
     field: str
     variogram: str = VARIOGRAMS[0]
     name: str = ""
+    nodata: str = ""
 
     def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> Recipe:
         factor = Factor(self.name or self.field)
@@ -117,7 +122,9 @@ class KrigingOf:
             f"{fit.partial_sill:.6g}, range {fit.range:.6g} m.\nLeave-one-out RMSE: {error:.4g}, against "
             f"{by_mean:.4g} for the mean of the other gauges."
         )
-        return Recipe(factor, kriging)
+        if values.min() < 0:
+            return Recipe(factor, kriging)
+        return Recipe(factor, lambda window: np.maximum(kriging(window), 0))  # Kriging overshoots beside dry gauges.
 
     def _gauges(self, shapes: Shapes, grid: Grid, progress: Progress) -> tuple[Floats, Floats]:
         """Their places in metres, each once and in order, and their values."""
@@ -130,9 +137,10 @@ class KrigingOf:
             progress.note(f"Gauges of {layer} over {FARTHEST // 1000} km from the grid, skipped: {far.sum():,}.")
         positions = positions[~far]
         values = np.array([self._reading(as_text(column[feature]), layer) for feature in shapes.feature[part[~far]]])
-        known = (np.abs(values) < ABSURD) & ~np.isin(values, FILLERS)
+        known = np.abs(values) < ABSURD
         if not known.all():
-            progress.note(f"Gauges of {layer} with no value, or with one such as -9999, skipped: {(~known).sum():,}.")
+            progress.note(f"Gauges of {layer} with no value, skipped: {(~known).sum():,}.")
+        known[known] = ~self._are_codes(values[known].astype(np.float32), shapes.features.name, progress)
         points, place = np.unique(np.round(positions[known] * grid.cell_metres, 2), axis=0, return_inverse=True)
         if len(points) < known.sum():
             progress.note(
@@ -144,6 +152,21 @@ class KrigingOf:
                 f"{len(points):,} with a value in '{self.field}'. Add gauges, or thin them."
             )
         return points, np.bincount(place.ravel(), values[known]) / np.bincount(place.ravel())
+
+    def _are_codes(self, values: Floats, layer: str, progress: Progress) -> Bools:
+        typed, finds_codes = parse_nodata(self.nodata, [layer])[layer]
+        distinct = np.setdiff1d(values, np.array(typed, np.float32))
+        # Gauges are few and far apart, so any two are neighbours, and a storm may drench only one.
+        rule = CodeRule(
+            step=median_or(np.abs(np.subtract.outer(distinct[1:-1], distinct[1:-1])).ravel(), 0), least_others=10
+        )
+        codes = rule.codes_among(distinct) if finds_codes and len(distinct) else set()
+        if codes:
+            progress.note(
+                f"Gauges of '{layer}' that hold {' or '.join(map(exact, sorted(codes)))}, far from the other values, "
+                f"skipped: {np.isin(values, list(codes)).sum():,}. {how_to_keep(layer)}"
+            )
+        return np.isin(values, np.array([*typed, *codes], np.float32))
 
     def _reading(self, text: str, layer: str) -> float:
         if text.casefold() in MISSING:

@@ -9,9 +9,12 @@ from tempfile import TemporaryDirectory
 
 from ..errors import HeadscarpError
 from ..progress import Progress
-from ..raster.band import Raster, open_band, open_bands
+from ..raster.band import Raster
+from ..raster.elevation import ask_for_unit, height_unit
+from ..raster.factor import folded
 from ..raster.features import Features
 from ..raster.layers import Layers
+from ..raster.opening import open_band, open_bands
 from ..settings import FINEST_CELL, TERRAIN_FACTORS, TerrainSettings
 from .derivation import Derivation
 from .deriving import Derived, derive_from_features, derive_terrain
@@ -38,7 +41,7 @@ class Sources:
     def recipes(self) -> dict[str, tuple[Features, DistanceTo | CategoriesOf]]:
         """By the name of the factor."""
         names = [f"{name}_distance" for name in self.distance_names or [layer.name for layer in self.distance_to]]
-        if not len(self.distance_to) == len(names) == len({name.casefold() for name in names}):
+        if not len(self.distance_to) == len(names) == len({folded(name) for name in names}):
             raise HeadscarpError(
                 f"The layers of DISTANCE_TO need different names: {', '.join(f.name for f in self.distance_to)}. "
                 "Type one for each in DISTANCE_NAMES, with commas between."
@@ -86,8 +89,8 @@ def prepare_study(
             "would learn old landslides, not future ones. To keep it, set CELL_SIZE."
         )
     prepared = _prepare(layers, sources.recipes(), terrain, place, progress)
-    own = {band.factor.name.casefold() for band in layers.given_bands()}
-    if replaced := [name for name in prepared.derivation.factors if name.casefold() in own]:
+    own = {folded(band.factor.name) for band in layers.given_bands()}
+    if replaced := [name for name in prepared.derivation.factors if folded(name) in own]:
         progress.note(f"Given as rasters, and so used in place of the derived ones: {', '.join(replaced)}.")
     used = [name for name in prepared.derivation.factors if name not in replaced]
     return replace(prepared, derivation=replace(prepared.derivation, factors=used))
@@ -96,18 +99,19 @@ def prepare_study(
 def prepare_again(model: Model, layers: Layers, sources: Sources, place: Place, progress: Progress) -> Layers:
     """Derives those of the model's derived factors that are not given as rasters."""
     derivation, recipes = model.derivation, sources.recipes()
-    own = {band.factor.name.casefold() for band in layers.given_bands()}
-    needed = {factor.name.casefold() for factor in model.factors} - own
-    wanted = {name.casefold() for name in derivation.factors} & needed if derivation else set()
-    if unused := [name for name in recipes if name.casefold() not in wanted]:
+    own = {folded(band.factor.name) for band in layers.given_bands()}
+    needed = {folded(factor.name) for factor in model.factors} - own
+    wanted = {folded(name) for name in derivation.factors} & needed if derivation else set()
+    if unused := [name for name in recipes if folded(name) not in wanted]:
         progress.note(f"Not needed by the model, and so not derived: {', '.join(unused)}.")
     if not (derivation and wanted):
         return layers
     if not layers.dem:
         raise HeadscarpError("This model derives its factors from a DEM. Give one.")
+    _check_height_unit(layers.dem, layers, derivation.elevation_unit)
     recipes = {name: recipe for name, recipe in recipes.items() if name not in unused}
-    terrain = {factor.name.casefold() for factor in model.factors if factor.is_context} | set(TERRAIN_FACTORS)
-    if missing := sorted(wanted - terrain - {name.casefold() for name in recipes}):
+    terrain = {folded(factor.name) for factor in model.factors if factor.is_context} | set(TERRAIN_FACTORS)
+    if missing := sorted(wanted - terrain - {folded(name) for name in recipes}):
         given = ", ".join([*recipes, *unused]) or "none"
         raise HeadscarpError(
             f"The model also needs: {', '.join(missing)}. The vector layers give: {given}. "
@@ -115,7 +119,7 @@ def prepare_again(model: Model, layers: Layers, sources: Sources, place: Place, 
             "old names, without '_distance', in DISTANCE_NAMES."
         )
     layers = _prepare(_at_trained_scale(layers, model, derivation), recipes, derivation.terrain, place, progress).layers
-    return replace(layers, derived=[band for band in layers.derived if band.factor.name.casefold() in wanted])
+    return replace(layers, derived=[band for band in layers.derived if folded(band.factor.name) in wanted])
 
 
 def _prepare(
@@ -133,8 +137,20 @@ def _prepare(
         path = place(f"factor_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', name)[:60]}.tif")
         files[path] = derive_from_features(layer, grid, recipe, path, step)
     bands = [band for path in files for band in open_bands(Raster(str(path)))]
-    derivation = Derivation(worked_out, layers.cell_size or 0, [band.factor.name for band in bands])
+    derivation = Derivation(
+        worked_out, layers.cell_size or 0, [band.factor.name for band in bands], layers.elevation_unit
+    )
     return Prepared(replace(layers, derived=bands, grid=grid, cell_size=None), derivation, files)
+
+
+def _check_height_unit(dem: Raster, layers: Layers, trained: str) -> None:
+    """If training's DEM did not tell its unit rightly, this one may not either."""
+    if layers.elevation_unit == "auto" and trained != "auto":
+        unit = height_unit(open_band(dem, layers.dem_band, "DEM_BAND"), "auto")
+        if unit != trained:
+            raise ask_for_unit(
+                f"The DEM of training was set to {trained} by hand, and '{dem.title}' would be read in {unit}."
+            )
 
 
 def _cell_size(layers: Layers) -> float:

@@ -10,9 +10,9 @@ from ..evaluation.significance import Comparison
 from ..methods import ENSEMBLE, METHODS
 from ..methods.study import STUDY_SETTINGS, STUDY_TERRAIN, StudyOptions
 from ..progress import Progress
-from ..raster.band import open_bands
 from ..raster.factor import Factor
 from ..raster.layers import Layers
+from ..raster.opening import open_bands
 from ..sampling.inventory import Inventories
 from ..sampling.site import Site
 from ..settings import Settings, TerrainSettings

@@ -10,7 +10,8 @@ from ..evaluation.class_table import class_table
 from ..evaluation.skill import Skill
 from ..methods import Method, Plan
 from ..progress import Progress
-from ..raster.layers import Layers
+from ..raster.factor import Kind
+from ..raster.layers import Layers, changed
 from ..sampling.design import Design, design_samples
 from ..sampling.inventory import Inventories
 from ..sampling.site import Site
@@ -43,6 +44,8 @@ def sample(
     surveying, designing = progress.split(1, 1)
     bands = layers.training_bands(progress)
     typed = parse_factor_breaks(settings.factor_breaks, [band.factor for band in bands])
+    # A factor that is given breaks is a quantity, whatever its values look like.
+    bands = [changed(band, kind=Kind.CONTINUOUS) if band.factor.name in typed else band for band in bands]
     site = Site.for_training(layers, bands, inventories, surveying)
     return site, design_samples(site, settings, typed, draws, designing)
 
@@ -105,8 +108,17 @@ def map_trial(
     )
     terrain = Terrain.of(site, test.folds if test else [], checking, survey.factors)
     trained_on = Fingerprint.of(design.final.landslides, grid)
-    model = Model(plan.method, survey.factors, trial.scorer, grid.cell_area, trained_on, derivation=derivation)
-    with Staging(site.files) as staging:
+    model = Model(
+        plan.method,
+        survey.factors,
+        trial.scorer,
+        grid.cell_area,
+        trained_on,
+        (),
+        derivation,
+        test.auc if test else None,
+    )
+    with Staging(site.stack.files) as staging:
         classes, refits = rasters.classes and staging.path(rasters.classes), None
         further = {staging.path(path): overlay(model) for path, overlay in rasters.overlays.items()}
         if rasters.uncertainty:

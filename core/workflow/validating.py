@@ -15,9 +15,10 @@ from ..evaluation.roc import Scores
 from ..evaluation.skill import Scored, Skill
 from ..progress import Progress
 from ..raster import tags
-from ..raster.band import Band, Raster, open_band
+from ..raster.band import Band, Raster
 from ..raster.factor import Kind
 from ..raster.layers import Layers, changed
+from ..raster.opening import open_band
 from ..raster.picking import Preview
 from ..sampling.design import Design, design_samples
 from ..sampling.inventory import Inventories

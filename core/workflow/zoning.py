@@ -18,7 +18,6 @@ from ..raster.features import Features
 from ..raster.grid import Grid
 from ..raster.layers import Layers
 from ..raster.outlines import Outlines, outlined
-from ..raster.placement import misplaced
 from ..sampling.inventory import Labelled
 
 
@@ -48,7 +47,8 @@ def make_zones(
     """The zones can be read while the context is open. `output` gets them as a raster."""
     options, progress = options or ZoningOptions(), progress or Progress()
     labelling, reading, joining, outlining = progress.split(bool(inventory), 1, 4, 4)
-    landslides = Labelled.of(inventory, label_field, "", labelling) if inventory else None
+    asks_for = "" if options.all_landslides else "LABEL_FIELD"
+    landslides = Labelled.of(inventory, label_field, "", labelling, asks_for) if inventory else None
     extents = [landslides.shapes.extent] if landslides else []
     stack, _ = class_stacks(raster, band, Layers(), extents, reading)
     classes = ClassMap.read(stack, reading)
@@ -66,9 +66,8 @@ def make_zones(
 
 def _area(landslides: Labelled, grid: Grid, progress: Progress) -> Area:
     """The cells that the methods count as theirs."""
-    area = Area.of(landslides.shapes.placed(grid, progress), grid, progress).only(landslides.is_landslide)
-    if not area.size:
-        raise misplaced("No landslide lies on the map", landslides.shapes.extent, grid)
+    landslides, area = landslides.burnt(grid, progress)
+    area = area.only(landslides.is_landslide)
     if outside := int(landslides.is_landslide.sum()) - len(distinct(area.feature)):
         progress.note(f"Landslides outside the map, left out: {outside:,}.")
     return area

@@ -95,4 +95,4 @@ def test_novelty_counts_the_factors_outside_training(area, clean):
     done = area.apply(clean["MODEL"], **changed, **area.outputs(NOVELTY="tif"))
     expected = (area.rain + 150 > area.rain.max()).astype(int) + (geology == 9)
     np.testing.assert_array_equal(read(done["NOVELTY"]), expected)
-    assert f"outside what the model saw: {np.count_nonzero(expected):,} ({(expected > 0).mean():.1%})" in done.log
+    assert f"extrapolates on {np.count_nonzero(expected):,} cells ({(expected > 0).mean():.1%})" in done.log

@@ -78,3 +78,16 @@ def test_a_line_to_no_place_on_earth_is_skipped(kit, name):
     result = kit.call(name, {"roads": lines})
     kit.assert_clean(name, result)
     assert "impossible coordinates, skipped: 1" in result.log
+
+
+@TABLES
+@pytest.mark.parametrize(("first", "later"), [("\r\n", "\n"), ("\n", "\r"), ("\r", "\n")])
+def test_mixed_line_ends_that_hide_rows_are_refused(kit, name, layer, first, later):
+    with refused("end in more than one way"):
+        call(kit, name, layer, lambda text: text.replace("\n", later).replace(later, first, 6))
+
+
+@TABLES
+def test_mixed_line_ends_that_qgis_reads_whole_are_accepted(kit, name, layer):
+    kit.assert_clean(name, call(kit, name, layer, lambda text: text.replace("\n", "\r\n").replace("\r\n", "\n", 6)))
+    kit.assert_clean(name, call(kit, name, layer, lambda text: text.replace("\n", "\r\n").replace("P;", '"P\nQ";', 1)))

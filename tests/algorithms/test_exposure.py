@@ -238,7 +238,8 @@ def test_the_slope_is_found_however_the_layers_are_stored(tmp_path, case):
     dem = raster(tmp_path / "dem.tif", heights, **placing)
     if case == "DEM in degrees":
         gdal.Warp(dem := str(tmp_path / "warped.tif"), tmp_path / "dem.tif", dstSRS="EPSG:4326", dstNodata=-1).Close()
-    result = expose(tmp_path, [point(*cell, transform) for cell in cells], values, placing, DEM=dem)
+    given = {"DEM": dem, "ELEVATION_UNIT": "feet" if case == "feet" else "auto"}
+    result = expose(tmp_path, [point(*cell, transform) for cell in cells], values, placing, **given)
     assert [row["upslope"] for row in rows(result)] == [5, 1, 1]
 
 

@@ -147,7 +147,8 @@ def test_scale_and_offset(area):
 @pytest.mark.parametrize("flat", [-1, -9999, np.nan])
 def test_aspect_is_recognised_and_flat_is_a_class(area, flat):
     directions = np.random.default_rng(0).choice(np.float32([0, 22.5, 23, 180, 337.5, 338, 360]), SHAPE)
-    result = area.run(FACTORS=area.with_rain(area.raster("My_Aspect", with_hole(directions, flat))))
+    factors = [area.raster("slope", with_hole(area.slope, 0)), area.raster("My_Aspect", with_hole(directions, flat))]
+    result = area.run(FACTORS=factors)
     cells = {row["class"]: int(row["cells"]) for row in result.weights if row["factor"] == "My_Aspect"}
     assert cells["Flat"] == 200 and "circular" in result.log
     assert cells["North"] == np.isin(with_hole(directions, -1), [0, 22.5, 338, 360]).sum()

@@ -1,5 +1,7 @@
 """Inventories as people bring them give the clean result, or a message that names the cause."""
 
+import re
+
 import numpy as np
 import pytest
 from osgeo import gdal
@@ -137,3 +139,66 @@ def test_hopeless_inventories_are_named(area):
     with refused("SURVEYED_AREA lies outside"):
         area.run(SURVEYED_AREA=area.vector([box(200, 0, 300, 10)]))
     assert not list((area.folder / "out").iterdir())
+
+
+def with_zeros(area, count, **columns):
+    """The landslides with a field of 1, and points of 0 on any ground."""
+    cells = np.random.default_rng(5).choice(SHAPE[0] * SHAPE[1], count, replace=False)
+    points = area.points + [point(*divmod(cell, SHAPE[1])) for cell in cells.tolist()]
+    made = {name: [make(number) for number in range(len(points))] for name, make in columns.items()}
+    return area.vector(points, LS=[1] * 80 + [0] * count, **made)
+
+
+@pytest.mark.parametrize(
+    ("count", "columns"),
+    [(10, {}), (10, {"id": int, "x": float}), (80, {"zone": lambda n: n % 7}), (60, {"rock": lambda n: "ab"[n % 2]})],
+    ids=["only field", "ids and coordinates", "balanced with numbers", "zeros on other ground"],
+)
+def test_a_label_field_that_was_not_chosen_is_named(area, count, columns):
+    inventory = with_zeros(area, count, **columns)
+    with refused("field 'LS' of 'other'.*set LABEL_FIELD to 'LS'.*ALL_LANDSLIDES"):
+        area.run(INVENTORY=inventory)
+    with refused("set TEST_LABEL_FIELD to 'LS'"):
+        area.run(INVENTORY=area.vector([point(*cell) for cell in STABLE], "first"), TEST_INVENTORY=inventory)
+    assert area.run(INVENTORY=inventory, ALL_LANDSLIDES=True).metrics["landslides"]["given"] == 80 + count
+
+
+def test_zoning_names_an_unchosen_label_field_too(area):
+    given = {"INPUT": area.inputs["CATEGORICAL"][0], "INVENTORY": with_zeros(area, 80), **area.outputs(OUTPUT="gpkg")}
+    with refused("set LABEL_FIELD to 'LS'"):
+        run("zoning", **given)
+    assert run("zoning", **given, ALL_LANDSLIDES=True)["OUTPUT"]
+
+
+def test_a_yes_or_no_attribute_of_an_inventory_is_no_label(area, clean):
+    described = {"kind": ["slide", "slide", "flow", "fall"] * 20, "active": ["yes", "no"] * 40}
+    area.run(INVENTORY=area.vector(area.points, **described)).assert_equals(clean)
+
+
+def test_parts_far_apart_are_separate_landslides_unless_an_id_joins_them(area):
+    def outlines(cells):
+        return [box(r, c, r + 0.4, c + 0.4).removeprefix("POLYGON ") for r, c in cells]
+
+    cells = [(row, column) for row in range(3, 90, 14) for column in range(2, 120, 14)]
+    separate = area.run(INVENTORY=area.vector([f"POLYGON {ring}" for ring in outlines(cells)], "each"))
+    dissolved = area.vector([f"MULTIPOLYGON ({', '.join(outlines(cells[n::12]))})" for n in range(12)], n=[*range(12)])
+    result = area.run(INVENTORY=dissolved)
+    result.assert_equals(separate)
+    assert result.metrics["landslides"] == {"given": 63, "used": 63} and "separate landslides: 12." in result.log
+    assert area.run(INVENTORY=dissolved, ID_FIELD="n").metrics["landslides"]["used"] == 12
+    cut_by_a_road = [f"MULTIPOLYGON ({', '.join(outlines([(r, c), (r + 3, c)]))})" for r, c in cells]
+    assert area.run(INVENTORY=area.vector(cut_by_a_road)).metrics["landslides"]["used"] == 63
+
+
+def test_the_verdict_names_one_landslide_that_holds_most_cells(area):
+    given = {"INVENTORY": area.vector([*area.points, box(10, 10, 30, 30)]), **area.outputs(REPORT="html")}
+    result = area.run(**given)
+    for text in (result.report, result.log):
+        assert re.search("One landslide holds 8\\d.% of all landslide cells.*set SAMPLING to centre", text)
+    for method, sampling in (("frequencyratio", "centre"), ("logisticregression", "all")):
+        assert "One landslide" not in area.run(method, INVENTORY=given["INVENTORY"], SAMPLING=sampling).log
+
+
+def test_a_raster_given_as_the_inventory_gets_the_steps(area):
+    with refused("INVENTORY is a raster.*Polygonize.*DN"):
+        area.run(INVENTORY=area.inputs["CATEGORICAL"][0])

@@ -172,3 +172,22 @@ def test_samples_in_a_spreadsheet_have_coordinates(area):
     assert Path(table).read_text().splitlines()[0] == "x,y,landslide,landslide_id,fold,'=a,x_,c"
     with refused("ending such as .gpkg"):
         run("samples", **area.inputs, OUTPUT=area.folder / "samples.nope")
+
+
+def test_no_file_that_an_input_is_read_from_is_replaced(area):
+    classes, source = area.raster("site.asc", area.geology, driver="AAIGrid"), area.inputs["FACTORS"][1]
+    for inner, outer in ((source, "inner.vrt"), (str(area.folder / "inner.vrt"), "outer.vrt")):
+        gdal.BuildVRT(area.folder / outer, [inner]).Close()
+    points = area.folder / "points.vrt"
+    points.write_text(
+        f'<OGRVRTDataSource><OGRVRTLayer name="slides"><SrcDataSource>{area.inputs["INVENTORY"]}</SrcDataSource>'
+        "</OGRVRTLayer></OGRVRTDataSource>"
+    )
+    before = {path: path.read_bytes() for path in area.folder.rglob("*.*")}
+    with refused("site.shp would replace site.prj, which is part of an input"):
+        run("zoning", INPUT=classes, OUTPUT=area.folder / "site.shp")
+    with refused("rain.tif is also an input"):
+        area.run(FACTORS=[str(area.folder / "outer.vrt")], OUTPUT=source)
+    with refused("slides.gpkg is also an input"):
+        area.run(INVENTORY=points, TEST_SAMPLES=area.inputs["INVENTORY"])
+    assert {path: path.read_bytes() for path in before} == before

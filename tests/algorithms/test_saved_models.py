@@ -6,8 +6,9 @@ import pytest
 
 from builders import TRANSFORM, WEST, read, refused, run
 from headscarp.core.methods import METHODS
-from headscarp.core.raster.band import Raster, open_band
+from headscarp.core.raster.band import Raster
 from headscarp.core.raster.factor import Factor, Kind
+from headscarp.core.raster.opening import open_band
 from headscarp.core.raster.writer import write_raster
 
 SAVED = Path(__file__).parents[1] / "data/models"
@@ -77,7 +78,7 @@ def test_factors_that_share_no_cell_are_refused(area, clean):
         (lambda text: text[:200], "damaged"),
         (lambda text: "[]", "damaged"),
         (lambda text: "[" * 100_000, "damaged"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "Update the plugin"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 3'), "Update the plugin"),
         (lambda text: text.replace('"weights": [\n   [', '"weights": [[NaN,'), "damaged"),
         (lambda text: text.replace('"weights": [\n   [', '"weights": [[1,'), "do not match"),
         (lambda text: json.dumps({**json.loads(text), "breaks": [0] * 10_000}), "impossible"),

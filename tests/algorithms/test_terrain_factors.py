@@ -141,7 +141,7 @@ def test_no_factor_depends_on_the_window(area, monkeypatch):
     [IN_FEET, {"transform": (10, CELL / 55_800, 0, 60.004, 0, -CELL / 111_412), "crs": "EPSG:4326"}, {"crs": ""}],
 )
 def test_the_same_ground_in_feet_in_degrees_and_with_no_crs(area, placing):
-    everything = {"DERIVE": list(TERRAIN_FACTORS)}
+    everything = {"DERIVE": list(TERRAIN_FACTORS), "ELEVATION_UNIT": "metres"}
     assert_same(derive(area, HILLS, placing, **everything), derive(area, HILLS, **everything))
 
 
@@ -149,8 +149,6 @@ def test_heights_in_feet(area):
     gentle, expected = HILLS / 10, derive(area, HILLS / 10, DERIVE="slope")
     assert_same(derive(area, gentle / FOOT, ELEVATION_UNIT="feet", DERIVE="slope"), expected)
     assert_same(derive(area, gentle / FOOT, {**IN_FEET, "crs": "EPSG:2229+6360"}, DERIVE="slope"), expected)
-    steep = 2 * HILLS  # Too steep to be metres, once they are written in feet.
-    assert_same(derive(area, steep / FOOT, IN_FEET, DERIVE="slope"), derive(area, steep, DERIVE="slope"))
 
 
 @pytest.mark.parametrize("elevation", [np.zeros((30, 30)), np.full((30, 30), 7.0), HILLS[:1], HILLS[:2, :2]])

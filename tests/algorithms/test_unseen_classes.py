@@ -42,7 +42,8 @@ def test_many_unseen_factors_cost_a_bounded_number_of_scores():
 def test_a_model_that_records_no_shares_takes_its_classes_equally(area):
     def scores(code):
         geology = area.raster("geology", np.full(SHAPE, code, np.uint8))
-        return area.apply(Path(__file__).parents[1] / "data/models/randomforest-1.json", CATEGORICAL=[geology]).map
+        model = Path(__file__).parents[1] / "data/models/randomforest-1.json"
+        return area.apply(model, CATEGORICAL=[geology], EXTRAPOLATE=True).map
 
     np.testing.assert_allclose(scores(9), np.mean([scores(code) for code in range(4)], axis=0), atol=1e-6)
 

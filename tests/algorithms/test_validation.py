@@ -205,7 +205,8 @@ def test_a_test_inventory_can_have_labels_of_its_own(area):
     first = area.vector(area.points[:50], "first", slid=[1] * 50)
     later = area.vector(area.points[50:], "later", kind=[1] * 20 + [0] * 10)
     given = {"INVENTORY": first, "LABEL_FIELD": "slid", "TEST_INVENTORY": later}
-    assert "set TEST_LABEL_FIELD" in area.run(**given).log
+    with refused("set TEST_LABEL_FIELD to 'kind'"):
+        area.run(**given)
     test = area.run(**given, TEST_LABEL_FIELD="kind").metrics["test"]
     assert (test["tp"] + test["fn"], test["tn"] + test["fp"]) == (20, 10)
 

@@ -5,16 +5,17 @@ import pytest
 from osgeo import gdal
 
 from builders import CELL, NORTH, SHAPE, WEST, field, raster, read
+from headscarp.core.progress import Progress
 from headscarp.core.raster import alignment
-from headscarp.core.raster.band import Raster, open_band
+from headscarp.core.raster.band import Raster
 from headscarp.core.raster.factor import Kind
-from headscarp.core.raster.layers import changed
-from headscarp.core.raster.stack import Stack
+from headscarp.core.raster.layers import Layers, changed
+from headscarp.core.raster.opening import open_band
 
 
 def stack_of(folder, path, kind=Kind.CONTINUOUS):
-    grid = open_band(Raster(raster(folder / "grid.tif", np.zeros(SHAPE, np.uint8)))).grid
-    return Stack([changed(open_band(Raster(str(path))), kind=kind)], grid)
+    grid = Raster(raster(folder / "grid.tif", np.zeros(SHAPE, np.uint8)))
+    return Layers(grid=grid).stack([changed(open_band(Raster(str(path))), kind=kind)], Progress())[0]
 
 
 def whole(stack):

@@ -5,9 +5,10 @@ from osgeo import gdal
 from builders import SHAPE, box, point, raster, vector, xy
 from headscarp.core.progress import Progress
 from headscarp.core.raster.area import Area
-from headscarp.core.raster.band import Raster, open_band
+from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
 from headscarp.core.raster.grid import Window
+from headscarp.core.raster.opening import open_band
 from headscarp.core.raster.shapes import Shapes
 
 

@@ -9,8 +9,9 @@ from headscarp.core.classes.histogram import Histogram
 from headscarp.core.classes.typed import parse_breaks, parse_factor_breaks
 from headscarp.core.errors import HeadscarpError
 from headscarp.core.progress import Progress
-from headscarp.core.raster.band import Raster, open_band
+from headscarp.core.raster.band import Raster
 from headscarp.core.raster.factor import Factor
+from headscarp.core.raster.opening import open_band
 from headscarp.core.raster.stack import Stack
 
 

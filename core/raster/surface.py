@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
-from ..raster.factor import FLAT
+from .factor import FLAT
 
 
 class Surface:

@@ -1,0 +1,63 @@
+"""Whether nodata in a direction is flat ground or a gap. GDAL and QGIS write the aspect of level cells as nodata."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from .alignment import Aligned
+from .band import Datasets
+from .grid import Window
+from .surface import Surface
+
+LEVEL_DEGREES = 2  # The direction may come from another DEM, or from another formula.
+LEVEL_VALUE = 1e-3  # A slope of 0, in any unit.
+GAP_SIDE = 5  # With nothing else to go by, a square of so many cells with no direction is a gap.
+
+
+@dataclass(frozen=True)
+class LevelByDem:
+    dem: Aligned
+
+    def __call__(self, datasets: Datasets, window: Window, values: Floats) -> Bools:
+        heights = np.empty(window.grown(1).shape, np.float32)
+        self.dem.read(datasets, window.grown(1), heights)
+        datasets.forget_blocks(self.dem.band.raster)
+        return Surface(heights, self.dem.grid.spacing(window.rows)).slope() < LEVEL_DEGREES
+
+
+@dataclass(frozen=True)
+class LevelBySlope:
+    row: int  # Of the factor that is 0 where there is no direction, and hardly anywhere else.
+
+    def __call__(self, datasets: Datasets, window: Window, values: Floats) -> Bools:
+        return np.abs(values[self.row]) < LEVEL_VALUE
+
+    @classmethod
+    def among(cls, rows: Sequence[int], values: Floats, direction: Floats) -> "LevelBySlope | None":
+        """From a sample of the factors."""
+        is_gap, best, most = np.isnan(direction), None, 0
+        for row in rows:
+            is_zero = np.abs(values[row]) < LEVEL_VALUE
+            shared = int(np.count_nonzero(is_zero & is_gap))
+            if shared > most and shared > 0.8 * np.count_nonzero(is_zero) and not (values[row] < 0).any():
+                best, most = cls(row), shared
+        return best
+
+
+@dataclass(frozen=True)
+class LevelBySize:
+    direction: Aligned
+
+    def __call__(self, datasets: Datasets, window: Window, values: Floats) -> Bools:
+        from scipy import ndimage
+
+        grown = window.grown(GAP_SIDE)
+        around = np.empty(grown.shape, np.float32)
+        self.direction.read(datasets, grown, around)
+        gaps = ndimage.maximum_filter(ndimage.minimum_filter(np.isnan(around), GAP_SIDE), GAP_SIDE)
+        return ~gaps[window.within(grown)]
+
+
+LevelGround = LevelByDem | LevelBySlope | LevelBySize

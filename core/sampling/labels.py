@@ -1,0 +1,106 @@
+"""Which features of an inventory are landslides, and fields that may say so although the user did not choose them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import HeadscarpError
+from ..progress import Progress
+from ..raster.features import Features, as_text
+
+LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": -1}
+BALANCED = 0.45  # Tables of samples have at least as many non-landslides as landslides.
+FIRST_ROWS = 500  # That show what kind of field one is.
+
+
+def read_labels(features: Features, field: str, present: Bools, progress: Progress) -> Ints:
+    """1, 0, or -1 where the label is empty. A row without a shape, such as one of totals, may hold anything."""
+    values = list(compress(features.column(field), present))
+    labels = list(map(_label, values))
+    if None in labels:
+        raise HeadscarpError(
+            f"The field '{field}' of '{features.name}' holds '{str(values[labels.index(None)])[:80]}'. A label must "
+            "be 1 or 0, true or false, or yes or no. Correct it, or leave LABEL_FIELD empty if every feature is a "
+            "landslide."
+        )
+    if empty := labels.count(-1):
+        progress.note(f"Features with an empty '{field}' in '{features.name}', skipped: {empty:,}.")
+    return np.array(labels)
+
+
+@dataclass(frozen=True)
+class YesNoField:
+    """A field of 1 and 0. It is either a label that was not chosen, or an attribute such as "verified"."""
+
+    name: str
+    layer: str
+    parameter: str
+    labels: Ints  # Per feature.
+    is_like_samples: bool  # Whether the other fields are those of a table of samples, and describe no landslide.
+
+    @classmethod
+    def all_in(cls, features: Features, present: Bools, parameter: str) -> list["YesNoField"]:
+        heads = {name: list(compress(values[:FIRST_ROWS], present)) for name, values in features.columns.items()}
+        found = []
+        for name in (name for name, head in heads.items() if all(_label(value) is not None for value in head)):
+            labels = [
+                _label(value) if is_present else -1
+                for value, is_present in zip(features.columns[name], present, strict=True)
+            ]
+            if None in labels or not (0 in labels and 1 in labels):
+                continue
+            others = [head for other, head in heads.items() if other != name and _varies(head)]
+            is_balanced = labels.count(0) >= BALANCED * (labels.count(0) + labels.count(1))
+            is_like_samples = all(_is_id_or_place(head) or (is_balanced and _is_numbers(head)) for head in others)
+            found.append(cls(name, features.name, parameter, np.array(labels), is_like_samples))
+        return found
+
+    def check_table(self, are_points: bool, sizes: Floats) -> None:
+        """`sizes` are each feature's cells. Stable polygons are far larger than landslides."""
+        if self.is_like_samples and (are_points or sizes[self.labels == 0].sum() > 5 * sizes[self.labels == 1].sum()):
+            raise self._error("no other field describes a landslide")
+
+    def check_ground(self, feature: Ints, values: Floats, ground: Floats) -> None:
+        """Landslides stand out from the ground in some factor. Refuse if one side of this field does not.
+
+        The values of (factor, cell) are those of the features' cells, and of a uniform sample of the map.
+        """
+        sides = [self.labels[feature] == label for label in (0, 1)]
+        counts = np.array([len(np.unique(feature[side])) for side in sides])
+        if not counts.all():
+            return
+        for own, reference in zip(values, np.sort(ground, axis=1), strict=True):
+            ranks = (np.searchsorted(reference, own, "left") + np.searchsorted(reference, own, "right")) / 2
+            shifts = np.array([ranks[side].mean() / len(reference) - 0.5 for side in sides])
+            weaker, stronger = shifts[np.argsort(np.abs(shifts))]
+            # A rank has a variance of at most 1/12. Four standard errors allow for trying many factors.
+            if abs(stronger - weaker) > 4 * np.sqrt((1 / counts).sum() / 12) and weaker / stronger < 0.3:
+                raise self._error("the features of only one of the two lie on ground that is typical of landslides")
+
+    def _error(self, sign: str) -> HeadscarpError:
+        return HeadscarpError(
+            f"The field '{self.name}' of '{self.layer}' holds only 1 and 0, or yes and no, and {sign}. If it marks "
+            f"landslides (1) and non-landslides (0), set {self.parameter} to '{self.name}'. If every feature is a "
+            "landslide, set ALL_LANDSLIDES."
+        )
+
+
+def _label(value: object) -> int | None:
+    whole, _, decimals = as_text(value).casefold().replace(",", ".").partition(".")
+    return None if decimals.strip("0") else LABELS.get(whole)
+
+
+def _varies(values: Sequence[object]) -> bool:
+    return len(set(map(as_text, values))) > 1
+
+
+def _is_numbers(values: Sequence[object]) -> bool:
+    return all(not text.strip("0123456789.,-+eE") for text in map(as_text, values))
+
+
+def _is_id_or_place(values: Sequence[object]) -> bool:
+    """Nearly every feature has its own, as with a number, a name or a coordinate."""
+    return len(set(map(as_text, values))) > 0.5 * len(values)

@@ -8,7 +8,7 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsRasterLayer
 
-from builders import CELL, NORTH, UTM, WEST, Log, field, in_project, refused, run
+from builders import CELL, NORTH, UTM, WEST, Log, field, in_project, read, refused, run
 from headscarp.core import parallel
 from headscarp.core.models import learned
 from headscarp.core.raster.band import Datasets
@@ -155,3 +155,11 @@ def test_a_large_model_is_saved_compactly_or_refused(area, monkeypatch):
     monkeypatch.setattr(model, "MAX_MODEL_BYTES", 500)
     with refused("could not be opened again"):
         area.run()
+
+
+def test_the_zeros_that_qgis_adds_to_a_short_netcdf_file_are_not_mapped(area):
+    rain = area.raster("rain.nc", area.slope + 1, driver="netCDF")
+    os.truncate(rain, 30_000)
+    mapped = np.isfinite(area.run(FACTORS=area.with_rain(rain)).map)
+    np.testing.assert_array_equal(mapped, read(rain) > 0)
+    assert 0.4 < mapped.mean() < 0.8

@@ -21,13 +21,13 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.errors import Cancelled, HeadscarpError
-from ..core.packages import FOR_A_REPORT, FOR_EVERY_RUN, missing_packages
-from ..core.progress import Progress
+from headscarp.core.common.packages import FOR_A_REPORT, FOR_EVERY_RUN, missing_packages
+from headscarp.core.common.progress import Progress
+from headscarp.core.errors import Cancelled, HeadscarpError
 
 if TYPE_CHECKING:
-    from .inputs import Inputs
-    from .outputs import Outputs
+    from headscarp.algorithms.adapters.inputs import Inputs
+    from headscarp.algorithms.adapters.outputs import Outputs
 
 ROOT = Path(__file__).parents[1]
 HELP_SCHEME = "headscarp"  # The plugin opens such addresses in its manual.
@@ -149,8 +149,8 @@ class Algorithm(QgsProcessingAlgorithm):
         del self._prepared  # Its feature sources hold files open.
         if isinstance(inputs, HeadscarpError):
             raise inputs
-        from ..core.staging import Staging
-        from .outputs import Outputs
+        from headscarp.algorithms.adapters.outputs import Outputs
+        from headscarp.core.common.staging import Staging
 
         try:
             with Staging(inputs.files) as staging:
@@ -164,7 +164,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return outputs.results
 
     def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
-        from .reopening import reopen_layers
+        from headscarp.algorithms.adapters.reopening import reopen_layers
 
         reopen_layers(context.project(), self._written)
         return {}  # QGIS then keeps the run's results.
@@ -174,7 +174,7 @@ class Algorithm(QgsProcessingAlgorithm):
         needed = [*FOR_EVERY_RUN, *self.packages(), *(FOR_A_REPORT if parameters.get("REPORT") else ())]
         if advice := missing_packages(needed):
             return HeadscarpError(advice)
-        from .inputs import Inputs
+        from headscarp.algorithms.adapters.inputs import Inputs
 
         try:
             return Inputs(self, _evaluated(parameters, context), context)

@@ -1,21 +1,22 @@
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.version import VERSION
-from . import adtree, baselines, decisions, fuzzy
-from .applymodel import ApplyModel
-from .base import Algorithm, icon_path
-from .bivariate import FrequencyRatio, StatisticalIndex, WeightsOfEvidence
-from .classify import Classify
-from .comparemaps import CompareMaps
-from .exampledata import ExampleData
-from .neural import AbcAnn, Ann, PsoAnn
-from .samples import Samples
-from .screening import Multicollinearity, PsoImportance, SizeSweep
-from .study import Study
-from .terrainfactors import TerrainFactors
-from .validate import Validate
-from .vectorfactors import CategoryFactor, DensityFactor, DistanceFactor, KrigingFactor
+from headscarp.algorithms.base import Algorithm, icon_path
+from headscarp.algorithms.checking.compare_maps import CompareMaps
+from headscarp.algorithms.checking.validate import Validate
+from headscarp.algorithms.factors.terrain import TerrainFactors
+from headscarp.algorithms.factors.vectors import CategoryFactor, DensityFactor, DistanceFactor, KrigingFactor
+from headscarp.algorithms.methods import adtree, baselines, fuzzy
+from headscarp.algorithms.methods.bivariate import FrequencyRatio, StatisticalIndex, WeightsOfEvidence
+from headscarp.algorithms.methods.neural import AbcAnn, Ann, PsoAnn
+from headscarp.algorithms.screening.samples import Samples
+from headscarp.algorithms.screening.tools import Multicollinearity, PsoImportance, SizeSweep
+from headscarp.algorithms.start.example_data import ExampleData
+from headscarp.algorithms.start.study import Study
+from headscarp.algorithms.using import decisions
+from headscarp.algorithms.using.apply_model import ApplyModel
+from headscarp.algorithms.using.classify import Classify
+from headscarp.core.version import VERSION
 
 ALGORITHMS: tuple[type[Algorithm], ...] = (
     *(Study, ExampleData),

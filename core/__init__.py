@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .methods import METHODS, load
+from headscarp.core.methods import METHODS
+from headscarp.core.methods.method import load
 
 _ESTIMATORS = {method.estimator.rpartition(".")[2]: method.estimator for method in METHODS.values() if method.estimator}
 __all__ = list(_ESTIMATORS)

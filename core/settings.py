@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
-from .errors import BadValue
+from headscarp.core.errors import BadValue
 
 MAX_CELLS = 10**10
 MAX_SIDE = 10**6
@@ -31,11 +31,11 @@ FINEST_CELL = 5  # Metres. A study averages a finer DEM to this.
 COLLINEAR_VIF = 10
 
 CUTS = ("natural_breaks", "geometric", "quantile", "equal")
-STUDIES_TERRAIN = (
+BASIC_TERRAIN_FACTORS = (
     *("elevation", "slope", "aspect", "curvature", "plan_curvature", "profile_curvature"),
     *("twi", "spi", "relief", "stream_distance", "stream_density"),
 )
-TERRAIN_FACTORS = (*STUDIES_TERRAIN, "context")
+TERRAIN_FACTORS = (*BASIC_TERRAIN_FACTORS, "context")
 CONTEXT = ("above_mean", "above_lowest", "below_highest", "mean_slope", "slope_spread")  # At each radius.
 METRES_PER_UNIT = {"metres": 1, "feet": 0.3048, "decimetres": 0.1, "centimetres": 0.01, "millimetres": 0.001}
 ELEVATION_UNITS = ("auto", *METRES_PER_UNIT)
@@ -104,7 +104,7 @@ class Settings(Checked):
 class TerrainSettings(Checked):
     """Radii are in metres and the threshold in km². With 0, or no radii, they suit the cell size."""
 
-    derive: Sequence[str] = STUDIES_TERRAIN
+    derive: Sequence[str] = BASIC_TERRAIN_FACTORS
     relief_radius: float = number(0.0, 0, 1e6)
     stream_threshold: float = number(0.0, 0, 1e7)
     density_radius: float = number(0.0, 0, 1e6)

@@ -6,9 +6,9 @@ from collections import Counter
 from qgis.core import Qgis, QgsApplication
 
 from headscarp.algorithms.base import ROOT, Group
-from headscarp.algorithms.model import ModelAlgorithm
+from headscarp.algorithms.methods.base import ModelAlgorithm
 from headscarp.algorithms.provider import ALGORITHMS
-from headscarp.core.report.references import REFERENCES
+from headscarp.core.report.sections.references import REFERENCES
 
 FILE = ROOT.resolve() / "help/reference.md"
 INTRODUCTION = """# Reference

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import Progress
-from ..raster.stack import Block, Stack
+from headscarp.core.common.arrays import Floats, Ints
+from headscarp.core.common.progress import Progress
+from headscarp.core.raster.stack import Block, Stack
 
 BINS = 8192  # This many of equal width, and as many again where the values crowd.
 
@@ -16,7 +16,7 @@ class Histogram(NamedTuple):
     counts: Ints
 
     @classmethod
-    def of(cls, values: Floats) -> "Histogram":
+    def from_values(cls, values: Floats) -> "Histogram":
         """Exact while the values are few; beyond that, binned."""
         distinct, counts = np.unique(values, return_counts=True)
         if len(distinct) <= 2 * BINS:

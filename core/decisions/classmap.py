@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..errors import HeadscarpError
-from ..palette import class_colours
-from ..progress import Progress
-from ..raster.area import Area, cell_areas
-from ..raster.band import Band, Raster
-from ..raster.factor import Factor, Kind
-from ..raster.grid import Extent, Grid, Window
-from ..raster.layers import Layers, changed
-from ..raster.opening import open_band
-from ..raster.stack import Block, Stack
-from ..raster.windows import WINDOW_CELLS, plan_windows
-from ..raster.writer import write_raster
-from ..settings import MAX_CLASSES
-from .options import MAX_MAP_CELLS, MAX_UNNAMED_CLASSES
+from headscarp.core.common.arrays import Floats, Ints
+from headscarp.core.common.palette import class_colours
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.decisions.options import MAX_MAP_CELLS, MAX_UNNAMED_CLASSES
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.cell_runs import CellRuns, cell_areas
+from headscarp.core.geometry.grid import Extent, Grid, Window
+from headscarp.core.raster.band import Band, Raster
+from headscarp.core.raster.layers import Layers, changed
+from headscarp.core.raster.opening import open_band
+from headscarp.core.raster.stack import Block, Stack
+from headscarp.core.raster.windows import WINDOW_CELLS, plan_windows
+from headscarp.core.raster.writer import write_raster
+from headscarp.core.settings import MAX_CLASSES
 
 LARGEST_CODE = 30_000
 MIN_ROWS = 32  # Of a strip, so that its seams are a small part of it.
@@ -65,7 +65,7 @@ class ClassMap:
         colours = [*class_colours(len(names) - (names[max(names)] == LANDSLIDE.name)), LANDSLIDE.colour]
         return cls(grid, ranks, [NOT_ASSESSED, *map(Class, names, names.values(), colours)])
 
-    def with_landslides(self, area: Area, progress: Progress) -> "ClassMap":
+    def with_landslides(self, area: CellRuns, progress: Progress) -> "ClassMap":
         """Burns them into the ranks, over ground that is not assessed too."""
         rank, whole = top_rank(self.legend) + 1, self.grid.whole
         for strip in progress.each(self.strips()):

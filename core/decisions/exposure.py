@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import Progress
-from ..raster.cover import OFF_GRID, Cover
-from ..raster.shapes import LINE, POINT, POLYGON
-from .classmap import Class, ClassMap, top_rank
-from .upslope import Upslope
+from headscarp.core.common.arrays import Floats, Ints
+from headscarp.core.common.progress import Progress
+from headscarp.core.decisions.classmap import Class, ClassMap, top_rank
+from headscarp.core.decisions.upslope import Upslope
+from headscarp.core.geometry.coverage_fractions import OFF_GRID, CoverageFractions
+from headscarp.core.geometry.shapes import LINE, POINT, POLYGON
 
 DISTRICT_AREA = 1e4  # Square metres, on average.
 # By dimension: the column of the totals, its unit, and how many points, metres or square metres that is.
@@ -37,7 +37,9 @@ class Exposure:
     upslope: Upslope | None
 
     @classmethod
-    def of(cls, cover: Cover, classes: ClassMap, upslope: Upslope | None, progress: Progress) -> "Exposure":
+    def measure(
+        cls, cover: CoverageFractions, classes: ClassMap, upslope: Upslope | None, progress: Progress
+    ) -> "Exposure":
         count, ranks = len(cover.dimension), len(classes.legend)
         amounts, highest = np.zeros(count * ranks), np.zeros(count, np.uint8)
         for features, cells, amount in cover.amounts(progress):

@@ -10,19 +10,19 @@ from math import ceil, radians, tan
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, distinct
-from ..factors.flow import step_lengths
-from ..factors.focal import in_box
-from ..factors.neighbours import any_neighbour, around, steps, strips
-from ..factors.radii import margin_for
-from ..progress import Progress
-from ..raster.band import Band
-from ..raster.cover import OFF_GRID, Cover
-from ..raster.grid import Grid, Window
-from ..raster.shapes import Shapes
-from ..raster.stack import Block, Stack
-from ..settings import SLOPING_DEGREES
-from .classmap import ClassMap
+from headscarp.core.common.arrays import Bools, Floats, Ints, distinct
+from headscarp.core.common.progress import Progress
+from headscarp.core.decisions.classmap import ClassMap
+from headscarp.core.geometry.coverage_fractions import OFF_GRID, CoverageFractions
+from headscarp.core.geometry.grid import Grid, Window
+from headscarp.core.geometry.shapes import Shapes
+from headscarp.core.raster.band import Band
+from headscarp.core.raster.stack import Block, Stack
+from headscarp.core.settings import SLOPING_DEGREES
+from headscarp.core.terrain.flow import step_lengths
+from headscarp.core.terrain.focal import in_box
+from headscarp.core.terrain.neighbours import any_neighbour, around, steps, strips
+from headscarp.core.terrain.radii import margin_for
 
 LEAST_FALL = 1 / 3  # Of the steepest way down: on a plane, within about 70° of it.
 FLAT_SPAN = 20  # Metres across which ground is judged flat.
@@ -39,12 +39,12 @@ class Upslope:
     gaps: Bools  # Whether ground that is not assessed lies there, or any of it could not be traced.
 
     @classmethod
-    def of(cls, shapes: Shapes, classes: ClassMap, dem: Band, distance: float, progress: Progress) -> "Upslope":
+    def trace(cls, shapes: Shapes, classes: ClassMap, dem: Band, distance: float, progress: Progress) -> "Upslope":
         tracing, reading = progress.split(5, 1)
         # A house just off the map may stand below a slope that is on it.
         beyond = margin_for(distance, classes.grid, "UPSLOPE_DISTANCE")
         grid = classes.grid.part(classes.grid.whole.grown(beyond))
-        cover, ranks = Cover.of(shapes, grid), np.pad(classes.ranks, beyond)
+        cover, ranks = CoverageFractions.from_shapes(shapes, grid), np.pad(classes.ranks, beyond)
         above = highest_upslope(ranks, Stack([dem], grid), distance, cover.meets, tracing)
         highest, (traced, gaps) = np.zeros(len(cover.dimension), np.uint8), np.zeros((2, len(cover.dimension)), bool)
         for features, cells, _ in cover.amounts(reading):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .roc import Scores
+from headscarp.core.evaluation.roc import Scores
 
 
 class Confusion(NamedTuple):
@@ -13,7 +13,7 @@ class Confusion(NamedTuple):
     fn: float
 
     @classmethod
-    def of(cls, folds: Sequence[Scores], thresholds: Sequence[float]) -> "Confusion":
+    def at_thresholds(cls, folds: Sequence[Scores], thresholds: Sequence[float]) -> "Confusion":
         """A score above its fold's threshold is a call of landslide."""
         pairs = list(zip(folds, thresholds, strict=True))
         tp = sum(int((fold.landslides > threshold).sum()) for fold, threshold in pairs)

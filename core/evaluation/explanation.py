@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..models.scorer import Scorer
-from ..progress import Progress
-from ..raster.factor import Factor, Kind
-from .skill import Scored
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.evaluation.skill import ScoredSamples
+from headscarp.core.methods.scorer import Scorer
 
 SHUFFLED_CELLS = 4000  # Per fold and factor: small folds are shuffled several times, and large ones thinned.
 BACKGROUND_CELLS = 200
@@ -17,7 +17,7 @@ CURVE_POINTS = 25
 MOST_CLASSES = 12
 
 
-def permutation_importance(folds: Sequence[Scored], scorers: Sequence[Scorer], progress: Progress) -> Floats:
+def permutation_importance(folds: Sequence[ScoredSamples], scorers: Sequence[Scorer], progress: Progress) -> Floats:
     """By (fold, factor): the test AUC that is lost when that factor is shuffled among the test samples."""
     generator, losses = np.random.default_rng(0), []
     for fold, scorer, step in zip(folds, scorers, progress.split(*[1] * len(folds)), strict=True):
@@ -25,7 +25,7 @@ def permutation_importance(folds: Sequence[Scored], scorers: Sequence[Scorer], p
         sides = (np.flatnonzero(side) for side in (fold.samples.is_landslide, ~fold.samples.is_landslide))
         kept = np.concatenate([side[:: len(side) // (SHUFFLED_CELLS // 2) + 1] for side in sides])
         kept = np.tile(kept, min(SHUFFLED_CELLS // len(kept), 20))
-        test = Scored(fold.samples[kept], fold.score[kept], fold.area_score)
+        test = ScoredSamples(fold.samples[kept], fold.score[kept], fold.area_score)
         aucs = []
         for row in step.each(range(len(test.samples.values))):
             values = test.samples.values.copy()
@@ -35,7 +35,7 @@ def permutation_importance(folds: Sequence[Scored], scorers: Sequence[Scorer], p
     return np.array(losses)
 
 
-class Response(NamedTuple):
+class PartialDependence(NamedTuple):
     """A partial dependence: the mean score of some cells, were their factor set to each value in turn."""
 
     factor: Factor
@@ -43,7 +43,9 @@ class Response(NamedTuple):
     scores: Floats
 
     @classmethod
-    def of(cls, scorer: Scorer, factor: Factor, row: int, ground: Floats, background: Floats) -> "Response":
+    def from_scorer(
+        cls, scorer: Scorer, factor: Factor, row: int, ground: Floats, background: Floats
+    ) -> "PartialDependence":
         """The values are those common in `ground`, a uniform sample of (factor, cell)."""
         if factor.kind is Kind.CATEGORICAL:
             codes, cells = np.unique(ground[row], return_counts=True)

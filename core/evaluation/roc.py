@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from headscarp.core.common.arrays import Floats
 
 Z95 = NormalDist().inv_cdf(0.975)
 CHANCE_VARIANCE = 1 / 12  # Of a placement, when scores are guesses.
@@ -74,9 +74,9 @@ def auc_interval(folds: Sequence[Scores]) -> tuple[float, float]:
     return min(low, auc), max(high, auc)
 
 
-def gain_interval(folds: Sequence[Scores], rivals: Sequence[Scores]) -> tuple[float, float]:
+def gain_interval(folds: Sequence[Scores], others: Sequence[Scores]) -> tuple[float, float]:
     """The 95 % interval of one mean fold AUC minus another, on the same samples."""
-    pairs = [(ours.placements(), theirs.placements()) for ours, theirs in zip(folds, rivals, strict=True)]
+    pairs = [(ours.placements(), theirs.placements()) for ours, theirs in zip(folds, others, strict=True)]
     gains = [Scores(a.landslides - b.landslides, a.others - b.others) for a, b in pairs]
     gain, error = float(np.mean([fold.landslides.mean() for fold in gains])), _standard_error(gains)
     return gain - Z95 * error, gain + Z95 * error

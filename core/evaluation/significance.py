@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from ..arrays import Floats
-from .roc import Scores
+from headscarp.core.common.arrays import Floats
+from headscarp.core.evaluation.roc import Scores
 
 LEVEL = 0.05
 NEGLIGIBLE = 0.002  # Placements this close differ only where Float32 has rounded two scores into one.
@@ -31,7 +31,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SignificanceTests:
     """A landslide's loss on a map is the share of its fold's stable cells that score above it.
 
     Friedman's and Wilcoxon's tests take landslides alone, as the losses of stable cells would repeat theirs.
@@ -43,7 +43,7 @@ class Comparison:
     pairs: Sequence[Pair]
 
     @classmethod
-    def of(cls, maps: Mapping[str, Sequence[Scores]]) -> "Comparison":
+    def from_scores(cls, maps: Mapping[str, Sequence[Scores]]) -> "SignificanceTests":
         """For each map, its scores of the same samples, fold by fold."""
         placed: dict[str, list[Scores]] = {}
         for name, folds in maps.items():

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..sampling.samples import Samples
-from ..settings import SLOPING_DEGREES
-from .confusion import Confusion
-from .roc import Scores, auc_interval, gain_interval, mean_auc, mean_curve
+from headscarp.core.common.arrays import Bools, Floats
+from headscarp.core.data.samples import Samples
+from headscarp.core.evaluation.confusion import Confusion
+from headscarp.core.evaluation.roc import Scores, auc_interval, gain_interval, mean_auc, mean_curve
+from headscarp.core.settings import SLOPING_DEGREES
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredSamples:
     """Samples with the scores of one model."""
 
     samples: Samples
@@ -38,7 +38,9 @@ class SlopeCheck:
     sloping_auc: float | None
 
     @classmethod
-    def of(cls, folds: Sequence[Scored], slopes: Sequence[Floats], in_degrees: bool) -> "SlopeCheck | None":
+    def from_slopes(
+        cls, folds: Sequence[ScoredSamples], slopes: Sequence[Floats], in_degrees: bool
+    ) -> "SlopeCheck | None":
         pairs = [(fold, slope, ~np.isnan(slope)) for fold, slope in zip(folds, slopes, strict=True)]
         pairs = [(fold, slope, known) for fold, slope, known in pairs if fold.sides(among=known).complete]
         alone = [fold.sides(slope, known) for fold, slope, known in pairs]
@@ -53,7 +55,7 @@ class SlopeCheck:
 
 @dataclass(frozen=True)
 class Skill:
-    folds: Sequence[Scored]  # Each holds landslides and stable cells.
+    folds: Sequence[ScoredSamples]  # Each holds landslides and stable cells.
     confusion: Confusion
     is_index: bool
     slope: SlopeCheck | None = None

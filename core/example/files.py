@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 from osgeo import gdal, ogr, osr
 
-from ..arrays import Floats
-from ..errors import HeadscarpError
-from ..progress import Progress
-from ..raster import crs
-from ..raster.band import Raster
-from ..raster.factor import Factor, Kind
-from ..raster.grid import Grid
-from ..raster.opening import open_band
-from ..raster.stack import Stack
-from ..raster.writer import write_raster
-from ..settings import ExampleSettings
-from ..staging import Staging, write_error
-from .landscape import CELL_SIZE, FACTORS, simulate
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.staging import Staging, write_error
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.example.landscape import CELL_SIZE, FACTORS, simulate
+from headscarp.core.geometry import crs
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.raster.band import Raster
+from headscarp.core.raster.opening import open_band
+from headscarp.core.raster.stack import Stack
+from headscarp.core.raster.writer import write_raster
+from headscarp.core.settings import ExampleSettings
 
 SIMULATED_SIDE = 800  # A larger size gives the same ground in finer cells.
 FILES = (

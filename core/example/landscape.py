@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Floats, Ints
-from ..progress import Progress
-from ..raster.factor import Factor, Kind
-from ..raster.surface import Surface
-from .relief import Relief, erode, smooth_noise
+from headscarp.core.common.arrays import Floats, Ints
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.example.relief import Relief, erode, smooth_noise
+from headscarp.core.terrain.surface import Surface
 
 CELL_SIZE = 20.0
 STREAM_CATCHMENT = 3e5  # Square metres.

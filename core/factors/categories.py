@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Ints, distinct, expand
-from ..raster.area import Area
-from ..raster.grid import Grid, Window
+from headscarp.core.common.arrays import Ints, distinct, expand
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.geometry.grid import Grid, Window
 
 LARGEST_OWN_CODE = 2**16 - 1
 
@@ -27,7 +27,7 @@ def number_classes(names: Sequence[str]) -> dict[str, int]:
 class Categories:
     """Where polygons overlap, the smaller lies on top, so the order of the features changes nothing."""
 
-    def __init__(self, area: Area, codes: Ints, grid: Grid) -> None:
+    def __init__(self, area: CellRuns, codes: Ints, grid: Grid) -> None:
         """`codes` has one for each feature."""
         self._width = grid.width
         starts, stops = area.row * grid.width + area.start, area.row * grid.width + area.stop

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from osgeo import gdal
 
-from ..arrays import Floats
-from ..errors import HeadscarpError
-from ..progress import Progress
-from ..raster.grid import Window
-from ..raster.stack import Stack
-from ..settings import ROUTING_BYTES, STREAM_CELLS
-from .flow import route, step_lengths
-from .radii import round_cell_size
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.grid import Window
+from headscarp.core.raster.stack import Stack
+from headscarp.core.settings import ROUTING_BYTES, STREAM_CELLS
+from headscarp.core.terrain.flow import route, step_lengths
+from headscarp.core.terrain.radii import round_cell_size
 
 USABLE_MEMORY = 0.75  # Of the machine's; the rest is for QGIS and the system.
 
@@ -31,7 +31,7 @@ class Drainage:
         return self.catchment[np.ix_(window.rows // self.step, window.columns // self.step)]
 
     @classmethod
-    def of(cls, dem: Stack, threshold: float | None, may_coarsen: bool, progress: Progress) -> "Drainage":
+    def from_dem(cls, dem: Stack, threshold: float | None, may_coarsen: bool, progress: Progress) -> "Drainage":
         """Streams drain at least `threshold` km²: 0 for a default, or None if they are not wanted."""
         reading, routing = progress.split(1, 20)
         cell, step = round_cell_size(dem.grid), _affordable_step(dem, may_coarsen)

@@ -6,18 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
-from ..classes.typed import parse_breaks
-from ..errors import HeadscarpError
-from ..progress import Progress
-from ..raster.factor import Factor, Kind
-from ..raster.stack import Block, Stack
-from ..raster.surface import Surface
-from ..settings import CONTEXT, CONTEXT_CELLS, DENSITY_CELLS, RELIEF_CELLS, TERRAIN_FACTORS, TerrainSettings
-from .density import Density
-from .distance import Distance
-from .focal import DiscSum, disc_reach, in_box, in_disc
-from .radii import margin_for, round_cell_size
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.typed_numbers import parse_breaks
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.factors.density import Density
+from headscarp.core.factors.distance import Distance
+from headscarp.core.raster.stack import Block, Stack
+from headscarp.core.settings import (
+    CONTEXT,
+    CONTEXT_CELLS,
+    DENSITY_CELLS,
+    RELIEF_CELLS,
+    TERRAIN_FACTORS,
+    TerrainSettings,
+)
+from headscarp.core.terrain.focal import DiscSum, disc_reach, in_box, in_disc
+from headscarp.core.terrain.radii import margin_for, round_cell_size
+from headscarp.core.terrain.surface import Surface
 
 STREAM_FACTORS = {"stream_distance", "stream_density"}
 FLOW_FACTORS = {"twi", "spi", *STREAM_FACTORS}
@@ -47,10 +54,10 @@ class TerrainFactors:
         self.margin = max(margins)
         self.least_tangent = _least_tangent(dem) if "twi" in self.names else LEAST_TANGENT
         if FLOW_FACTORS.intersection(self.names):
-            from .drainage import Drainage
+            from headscarp.core.factors.drainage import Drainage
 
             threshold = settings.stream_threshold if STREAM_FACTORS.intersection(self.names) else None
-            self.drainage = Drainage.of(dem, threshold, settings.may_coarsen, progress)
+            self.drainage = Drainage.from_dem(dem, threshold, settings.may_coarsen, progress)
             settings = replace(settings, stream_threshold=self.drainage.threshold)
         radii = ", ".join(map(repr, self.context_radii))
         self.worked_out = replace(

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
-from ..errors import HeadscarpError
-from ..packages import missing_packages
-from ..settings import TRAINING_DRAWS, Checked, Settings
+from headscarp.core.common.packages import missing_packages
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.settings import TRAINING_DRAWS, Checked, Settings
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Method:
     estimator: str = ""
     predictor: str = ""  # What that estimator leaves behind.
     options: type[Checked] | None = None  # Its own parameters.
-    scorer: str = "learned.Learned"
+    scorer: str = "learning.pipeline.FittedPipeline"
     encoding: str = "raw"  # This and the next are what "auto" means.
     sampling: str = "centre"
     is_trees: bool = False  # Whether it asks yes or no of a class, and so has no answer for an unseen one.
@@ -30,14 +30,14 @@ class Method:
     def load(self) -> Any:
         return load(self.scorer)
 
-    def plan(self, settings: Settings, options: Checked | None = None) -> "Plan":
+    def configured(self, settings: Settings, options: Checked | None = None) -> "ConfiguredMethod":
         if advice := missing_packages(self.packages):
             raise HeadscarpError(advice)
-        return Plan(self, options or (self.options() if self.options else None), settings)
+        return ConfiguredMethod(self, options or (self.options() if self.options else None), settings)
 
 
 @dataclass(frozen=True)
-class Plan:
+class ConfiguredMethod:
     """A method, with what the user chose for it."""
 
     method: Method
@@ -63,4 +63,4 @@ class Plan:
 
 def load(name: str) -> Any:
     module, member = name.rsplit(".", 1)
-    return getattr(import_module(f"..models.{module}", __package__), member)
+    return getattr(import_module(f".{module}", __package__), member)

@@ -7,14 +7,14 @@ from math import ceil
 import numpy as np
 from osgeo import gdal, gdal_array
 
-from ..arrays import Floats
-from ..errors import HeadscarpError
-from ..settings import MAX_CELLS, MAX_REACH
-from . import crs as systems
-from .band import Band, Datasets, reading
-from .factor import FLAT, Kind
-from .grid import SAME_PLACE, Grid, Window
-from .resampling import block_means, carried_on
+from headscarp.core.common.arrays import Floats
+from headscarp.core.data.factor import FLAT, Kind
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry import crs as systems
+from headscarp.core.geometry.grid import SAME_PLACE, Grid, Window
+from headscarp.core.raster.band import Band, Datasets, reading
+from headscarp.core.raster.resampling import block_means, carried_on
+from headscarp.core.settings import MAX_CELLS, MAX_REACH
 
 SOURCE_CELLS = 4_000_000  # The most that one resampling step reads.
 BLOCK = 256, 512  # That is reprojected at once,

@@ -10,11 +10,11 @@ from typing import Protocol
 import numpy as np
 from osgeo import gdal
 
-from ..arrays import Floats
-from ..errors import HeadscarpError
-from ..progress import Progress
-from .factor import Factor
-from .grid import Grid, Window
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Factor
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.grid import Grid, Window
 
 ABSURD = 1e30  # Beyond it lie only infinity and the limits of the float types.
 

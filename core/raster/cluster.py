@@ -9,12 +9,12 @@ from typing import Any
 
 from osgeo import gdal
 
-from ..errors import Cancelled, HeadscarpError
-from ..packages import missing_packages
-from ..progress import Progress
-from ..version import VERSION
-from .grid import Window
-from .windows import Crew
+from headscarp.core.common.packages import missing_packages
+from headscarp.core.common.progress import Progress
+from headscarp.core.errors import Cancelled, HeadscarpError
+from headscarp.core.geometry.grid import Window
+from headscarp.core.raster.windows import Executor
+from headscarp.core.version import VERSION
 
 PATIENCE = 5  # Seconds for the scheduler to answer,
 NO_WORKER = 10  # and for it to be without any worker.
@@ -27,7 +27,7 @@ class Cluster:
     progress: Progress
 
     @contextmanager
-    def __call__(self, work: Callable[[Window], Any]) -> Iterator[Crew]:
+    def __call__(self, work: Callable[[Window], Any]) -> Iterator[Executor]:
         if advice := missing_packages(["dask"]):
             raise HeadscarpError(f"SCHEDULER is set. {advice}")
         from distributed import Client
@@ -47,7 +47,7 @@ class Cluster:
             self._check_workers(client)
             # As a task, the model travels once, and is sent again if the worker that holds it is lost.
             shared, executor = client.submit(partial(_given, work), pure=False), client.get_executor(pure=False)
-            yield Crew(partial(executor.submit, _do, shared), threads, watch)
+            yield Executor(partial(executor.submit, _do, shared), threads, watch)
         except (HeadscarpError, Cancelled):
             raise
         except Exception as error:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from osgeo import ogr
 
-from ..errors import HeadscarpError
-from . import crs as systems
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry import crs as systems
 
 
 @dataclass(frozen=True)

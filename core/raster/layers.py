@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import HeadscarpError
-from ..progress import Progress
-from ..settings import MAX_CELLS, MAX_FACTORS, MAX_SIDE
-from .alignment import Aligned
-from .area import Area
-from .band import Band, Raster
-from .elevation import in_metres
-from .factor import Kind, folded
-from .features import Features
-from .grid import Extent, Grid
-from .inspection import DemRules, inspect
-from .opening import open_band, open_bands
-from .placement import can_hold, place_band, settle_crs
-from .shapes import POLYGON, Shapes
-from .stack import Stack
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Kind, folded
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.geometry.grid import Extent, Grid
+from headscarp.core.geometry.placement import can_hold, place_band, settle_crs
+from headscarp.core.geometry.shapes import POLYGON, Shapes
+from headscarp.core.raster.alignment import Aligned
+from headscarp.core.raster.band import Band, Raster
+from headscarp.core.raster.features import Features
+from headscarp.core.raster.inspection.bands import DemRules, inspect
+from headscarp.core.raster.inspection.elevation import in_metres
+from headscarp.core.raster.opening import open_band, open_bands
+from headscarp.core.raster.stack import Stack
+from headscarp.core.settings import MAX_CELLS, MAX_FACTORS, MAX_SIDE
 
 NEAR_EQUAL = 1.1  # Cell areas within this ratio are equally fine.
 RESAMPLING = {"near": "nearest cell", "mode": "commonest class"}
@@ -132,14 +132,14 @@ class Layers:
         return stack, heights if dem else None
 
 
-def polygons(features: Features | None, parameter: str, grid: Grid, progress: Progress) -> Area | None:
+def polygons(features: Features | None, parameter: str, grid: Grid, progress: Progress) -> CellRuns | None:
     """The cells of a layer that outlines part of the grid."""
     if features is None:
         return None
-    shapes = Shapes.of(features, progress).placed(grid, progress)
+    shapes = Shapes.from_features(features, progress).placed(grid, progress)
     if (shapes.dimension != POLYGON).any():
         raise HeadscarpError(f"{parameter} must be polygons, but '{features.name}' holds points or lines.")
-    area = Area.of(shapes, grid, progress)
+    area = CellRuns.from_shapes(shapes, grid, progress)
     if not area.size:
         raise HeadscarpError(
             f"{parameter} lies outside the map: {shapes.extent}, but {grid.extent('the grid')}. Check its CRS."

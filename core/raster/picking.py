@@ -7,11 +7,11 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints
-from .grid import Grid, Window
+from headscarp.core.common.arrays import Bools, Floats, Ints
+from headscarp.core.geometry.grid import Grid, Window
 
 
-class Lookup:
+class CellValues:
     """The values of given cells."""
 
     def __init__(self, grid: Grid, cells: Ints, bands: int) -> None:
@@ -59,7 +59,7 @@ def usual_range(values: Floats) -> tuple[float, float]:
     return low, high
 
 
-class Draw:
+class RandomSample:
     """A uniform sample: the cells with the lowest random keys.
 
     A cell's key depends on the cell and the seed alone, so no window size or thread count changes the

@@ -7,18 +7,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..errors import HeadscarpError
-from ..progress import Progress
-from .alignment import Aligned
-from .area import Area
-from .band import Band, Datasets
-from .factor import FLAT, Factor, Kind
-from .grid import Grid, Window
-from .level_ground import LevelByDem, LevelBySize, LevelBySlope, LevelGround
-from .nodata_codes import codes_note
-from .patches import patch_windows
-from .windows import Hire, map_windows, plan_windows, threads
+from headscarp.core.common.arrays import Bools, Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import FLAT, Factor, Kind
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.geometry.grid import Grid, Window
+from headscarp.core.raster.alignment import Aligned
+from headscarp.core.raster.band import Band, Datasets
+from headscarp.core.raster.inspection.nodata_codes import codes_note
+from headscarp.core.raster.inspection.patches import patch_windows
+from headscarp.core.raster.level_ground import LevelByDem, LevelBySize, LevelBySlope, LevelGround
+from headscarp.core.raster.windows import ExecutorFactory, map_windows, plan_windows, threads
 
 Result = TypeVar("Result")
 
@@ -34,7 +34,9 @@ class Block:
 
 
 class Stack:
-    def __init__(self, bands: Sequence[Band], grid: Grid, mask: Area | None = None, dem: Band | None = None) -> None:
+    def __init__(
+        self, bands: Sequence[Band], grid: Grid, mask: CellRuns | None = None, dem: Band | None = None
+    ) -> None:
         """A DEM shows which ground is level, and its sea or padding is no part of the map."""
         self.bands, self.grid, self.mask = list(bands), grid, mask
         self.layers, self._dem = [Aligned(band, grid) for band in bands], dem and Aligned(dem, grid)
@@ -82,11 +84,11 @@ class Stack:
         progress: Progress,
         margin: int = 0,
         outputs: int = 1,
-        hire: Hire = threads,
+        executor: ExecutorFactory = threads,
     ) -> Generator[tuple[Window, Result], None, None]:
         """Do the work on every block, and yield the results in order."""
         windows = plan_windows(self.grid, self.bands, margin, outputs)
-        for window, (result, codes) in map_windows(partial(self._do, work, margin), windows, progress, hire):
+        for window, (result, codes) in map_windows(partial(self._do, work, margin), windows, progress, executor):
             for band, found in zip(self.bands, codes, strict=True):
                 band.codes_found.update(found)
             yield window, result

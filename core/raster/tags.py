@@ -4,7 +4,7 @@ import json
 
 from osgeo import gdal
 
-from .factor import Factor, Kind
+from headscarp.core.data.factor import Factor, Kind
 
 NAME, KIND, LABELS = "HEADSCARP_NAME", "HEADSCARP_KIND", "HEADSCARP_LABELS"
 # How a map was made. Its classes inherit these.

@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from .. import parallel
-from ..progress import Progress
-from .band import Band
-from .grid import Grid, Window
+from headscarp.core.common import parallel
+from headscarp.core.common.progress import Progress
+from headscarp.core.geometry.grid import Grid, Window
+from headscarp.core.raster.band import Band
 
 Result = TypeVar("Result")
 
@@ -29,7 +29,7 @@ def plan_windows(grid: Grid, bands: Sequence[Band] = (), margin: int = 0, output
     return grid.whole.tiles(down * TILE, max(down, min(wanted, affordable)) * TILE)
 
 
-class Crew(NamedTuple):
+class Executor(NamedTuple):
     """Those who do one kind of work on windows."""
 
     submit: Callable[[Window], Future[Any]]
@@ -37,29 +37,29 @@ class Crew(NamedTuple):
     check: Callable[[], object] = lambda: None  # Raises if waiting for them is hopeless.
 
 
-Hire = Callable[[Callable[[Window], Any]], AbstractContextManager[Crew]]
+ExecutorFactory = Callable[[Callable[[Window], Any]], AbstractContextManager[Executor]]
 
 
 @contextmanager
-def threads(work: Callable[[Window], Any]) -> Iterator[Crew]:
+def threads(work: Callable[[Window], Any]) -> Iterator[Executor]:
     executor = ThreadPoolExecutor(parallel.THREADS)
     try:
-        yield Crew(lambda window: executor.submit(work, window), parallel.THREADS)
+        yield Executor(lambda window: executor.submit(work, window), parallel.THREADS)
     finally:
         executor.shutdown(cancel_futures=True)
 
 
 def map_windows(
-    work: Callable[[Window], Result], windows: Sequence[Window], progress: Progress, hire: Hire = threads
+    work: Callable[[Window], Result], windows: Sequence[Window], progress: Progress, executor: ExecutorFactory = threads
 ) -> Iterator[tuple[Window, Result]]:
     """Yield each window's result in order. Only a few are in flight, so memory follows the window."""
     waiting = iter(windows)
     running: deque[Future[Result]] = deque()
-    with hire(work) as crew:
+    with executor(work) as workers:
         for done, window in enumerate(windows):
             progress.update(done / len(windows))
-            running.extend(map(crew.submit, islice(waiting, 2 * crew.size - len(running))))
+            running.extend(map(workers.submit, islice(waiting, 2 * workers.size - len(running))))
             while not wait([running[0]], timeout=0.1).done:
                 progress.check()
-                crew.check()
+                workers.check()
             yield window, running.popleft().result()

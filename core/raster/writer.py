@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from osgeo import gdal
 
-from .. import parallel
-from ..errors import HeadscarpError
-from ..staging import Staging, write_error
-from . import tags, windows
-from .factor import Factor, Kind
-from .grid import Grid, Window
+from headscarp.core.common import parallel
+from headscarp.core.common.staging import Staging, write_error
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.grid import Grid, Window
+from headscarp.core.raster import tags, windows
 
 NODATA = -9999.0  # Of continuous bands. Class codes start at 1, and 0 is their nodata.
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Ints, distinct
-from ..errors import HeadscarpError
-from ..progress import Progress
-from ..raster.area import Area
-from ..raster.features import Features, as_text
-from ..raster.grid import Extent, Grid
-from ..raster.placement import misplaced
-from ..raster.shapes import POINT, Shapes
-from ..settings import MAX_LANDSLIDE_CELLS, Settings
-from .labels import YesNoField, read_labels
-from .parts import separated
+from headscarp.core.common.arrays import Bools, Ints, distinct
+from headscarp.core.common.progress import Progress
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.geometry.grid import Extent, Grid
+from headscarp.core.geometry.placement import misplaced
+from headscarp.core.geometry.shapes import POINT, Shapes
+from headscarp.core.raster.features import Features, as_text
+from headscarp.core.sampling.labels import YesNoField, read_labels
+from headscarp.core.sampling.parts import separated
+from headscarp.core.settings import MAX_LANDSLIDE_CELLS, Settings
 
 # Those of Headscarp's own samples. A shapefile cuts the id's name short.
 OWN_FIELDS = ("landslide", "fold", "landslide_id", "landslide_")
@@ -43,16 +43,16 @@ class Inventory:
 
     extent: Extent
     given: int  # Landslides, wherever they lie.
-    area: Area  # Of the landslides.
+    area: CellRuns  # Of the landslides.
     landslide: Ints  # Pairs of a landslide and one of its cells.
     cell: Ints
     stable_points: Ints
-    stable_ground: Area | None
+    stable_ground: CellRuns | None
     yes_no_fields: Sequence[YesNoField]  # With a label for each landslide.
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledFeatures:
     """One layer, before the grid is known."""
 
     shapes: Shapes
@@ -63,11 +63,11 @@ class Labelled:
     yes_no_fields: Sequence[YesNoField]
 
     @classmethod
-    def of(
+    def from_features(
         cls, features: Features, label_field: str, id_field: str, progress: Progress, asks_for: str = "LABEL_FIELD"
-    ) -> "Labelled":
+    ) -> "LabelledFeatures":
         """A field that looks like a label is refused with advice to set `asks_for`, unless that is empty."""
-        shapes = Shapes.of(features, progress, count_invalid=True)
+        shapes = Shapes.from_features(features, progress, count_invalid=True)
         own_label, fold, own_id, short_id = map(features.find_field, OWN_FIELDS)
         if own_label and fold and (own_id := own_id or short_id):
             label_field, id_field = label_field or own_label, id_field or own_id
@@ -88,13 +88,15 @@ class Labelled:
         yes_no = YesNoField.all_in(features, present, asks_for) if asks_for and not label_field else []
         return cls(shapes, is_landslide, is_stable, np.array(numbers), np.array(list(map(bool, ids))), yes_no)
 
-    def burnt(self, grid: Grid, progress: Progress) -> tuple["Labelled", Area]:
+    def burnt(self, grid: Grid, progress: Progress) -> tuple["LabelledFeatures", CellRuns]:
         """With a feature for each separate landslide, and the cells of the features."""
         shapes, owner = separated(self.shapes.placed(grid, progress), self.is_landslide & ~self.has_id, grid, progress)
         number = np.where(self.has_id[owner], self.landslide[owner], len(self.landslide) + np.arange(len(owner)))
         fields = [replace(field, labels=field.labels[owner]) for field in self.yes_no_fields]
-        labelled = Labelled(shapes, self.is_landslide[owner], self.is_stable[owner], number, self.has_id[owner], fields)
-        area = Area.of(shapes, grid, progress)
+        labelled = LabelledFeatures(
+            shapes, self.is_landslide[owner], self.is_stable[owner], number, self.has_id[owner], fields
+        )
+        area = CellRuns.from_shapes(shapes, grid, progress)
         if not labelled.is_landslide[area.feature].any():
             raise misplaced("No landslide lies on the map", shapes.extent, grid)
         for field in fields:
@@ -106,7 +108,7 @@ class Labelled:
         labelled, area = self.burnt(grid, progress)
         return labelled._inventory(area, grid)
 
-    def _inventory(self, area: Area, grid: Grid) -> Inventory:
+    def _inventory(self, area: CellRuns, grid: Grid) -> Inventory:
         landslides = area.only(self.is_landslide)
         if landslides.size > MAX_LANDSLIDE_CELLS:
             raise HeadscarpError(

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from ..decisions.classmap import ClassMap, class_stacks
-from ..decisions.exposure import MEASURES, Exposure
-from ..decisions.options import ExposureOptions
-from ..decisions.upslope import Upslope
-from ..errors import HeadscarpError
-from ..progress import Progress
-from ..raster.band import Raster
-from ..raster.cover import Cover
-from ..raster.features import Features
-from ..raster.layers import Layers
-from ..raster.placement import misplaced
-from ..raster.shapes import Shapes
+from headscarp.core.common.progress import Progress
+from headscarp.core.decisions.classmap import ClassMap, class_stacks
+from headscarp.core.decisions.exposure import MEASURES, Exposure
+from headscarp.core.decisions.options import ExposureOptions
+from headscarp.core.decisions.upslope import Upslope
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.coverage_fractions import CoverageFractions
+from headscarp.core.geometry.placement import misplaced
+from headscarp.core.geometry.shapes import Shapes
+from headscarp.core.raster.band import Raster
+from headscarp.core.raster.features import Features
+from headscarp.core.raster.layers import Layers
 
 SOURCES_ONLY = (
     "Only source areas were considered: the classes mark where slides start, not where they run to. Give a DEM "
@@ -33,11 +33,11 @@ def assess_exposure(
     distance, progress = (options or ExposureOptions()).upslope_distance, progress or Progress()
     layers = replace(layers, drops_sea=False) if layers and distance else Layers()
     shaping, reading, tracing, measuring = progress.split(2, 1, 8 * bool(layers.dem), 2)
-    shapes = Shapes.of(assets, shaping, measured=True)
+    shapes = Shapes.from_features(assets, shaping, measured=True)
     stack, dem = class_stacks(raster, band, layers, [shapes.extent], reading)
     shapes, classes = shapes.placed(stack.grid, reading), ClassMap.read(stack, reading)
-    upslope = Upslope.of(shapes, classes, dem.bands[0], distance, tracing) if dem else None
-    exposure = Exposure.of(Cover.of(shapes, classes.grid), classes, upslope, measuring)
+    upslope = Upslope.trace(shapes, classes, dem.bands[0], distance, tracing) if dem else None
+    exposure = Exposure.measure(CoverageFractions.from_shapes(shapes, classes.grid), classes, upslope, measuring)
     if not exposure.highest.any():
         progress.note(str(misplaced("No asset lies on assessed ground", shapes.extent, stack.grid)))
     elif dem and upslope and not upslope.traced.any():

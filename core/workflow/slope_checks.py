@@ -6,36 +6,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..evaluation.skill import Scored, SlopeCheck
-from ..progress import Progress
-from ..raster.factor import Factor, Kind
-from ..raster.picking import Preview
-from ..sampling.site import Site
-from ..sampling.terrain import elevation_and_slope
-from .mapping import PREVIEW_SIDE
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.evaluation.skill import ScoredSamples, SlopeCheck
+from headscarp.core.mapping.score_raster import PREVIEW_SIDE
+from headscarp.core.raster.picking import Preview
+from headscarp.core.sampling.slope_baseline import elevation_and_slope
+from headscarp.core.sampling.study_area import StudyArea
 
 NOT_STEEPNESS = "aspect|length|position|curv|unit|class|shape|form|height"
 
 
 @dataclass(frozen=True)
-class Terrain:
+class SlopeBaseline:
     check: SlopeCheck | None = None
     slope_source: str = ""
     elevation: Preview | None = None
 
     @classmethod
-    def of(cls, site: Site, tests: Sequence[Scored], progress: Progress, factors: Sequence[Factor] = ()) -> "Terrain":
-        if site.dem:
-            elevation = Preview(site.dem.grid, 1, PREVIEW_SIDE)
+    def of(
+        cls, study_area: StudyArea, tests: Sequence[ScoredSamples], progress: Progress, factors: Sequence[Factor] = ()
+    ) -> "SlopeBaseline":
+        if study_area.dem:
+            elevation = Preview(study_area.dem.grid, 1, PREVIEW_SIDE)
             cells = np.concatenate([np.empty(0, int), *(fold.samples.cell for fold in tests)])
-            _, slope = elevation_and_slope(site.dem, cells, progress, elevation)
+            _, slope = elevation_and_slope(study_area.dem, cells, progress, elevation)
             slopes: list[Floats] = np.split(slope, np.cumsum([len(fold.samples) for fold in tests]))[:-1]
-            return cls(SlopeCheck.of(tests, slopes, in_degrees=True), "the DEM", elevation)
+            return cls(SlopeCheck.from_slopes(tests, slopes, in_degrees=True), "the DEM", elevation)
         for row, factor in enumerate(factors):
             if is_slope(factor):
                 in_degrees = np.pi / 2 < factor.high <= 90 and not re.search("(?i)perc|pct|%", factor.name)
-                check = SlopeCheck.of(tests, [fold.samples.values[row] for fold in tests], in_degrees)
+                check = SlopeCheck.from_slopes(tests, [fold.samples.values[row] for fold in tests], in_degrees)
                 return cls(check, f"the factor '{factor.name}'")
         return cls()
 

@@ -3,51 +3,51 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..classes.histogram import Histogram
-from ..classes.typed import parse_factor_breaks
-from ..classes.zones import Zoning, write_classes
-from ..evaluation.class_table import class_table
-from ..evaluation.skill import Skill
-from ..methods import Method, Plan
-from ..progress import Progress
-from ..raster.factor import Kind
-from ..raster.layers import Layers, changed
-from ..sampling.design import Design, design_samples
-from ..sampling.inventory import Inventories
-from ..sampling.site import Site
-from ..settings import Checked, Settings
-from ..staging import Staging
-from .derivation import Derivation
-from .effort import Effort, likely_cells
-from .fingerprint import Fingerprint
-from .mapping import Overlays, write_map
-from .model import Model
-from .result import Result
-from .slope_checks import Terrain
-from .testing import Trial
-from .uncertainty import Refits, Uncertainty
+from headscarp.core.classes.class_breaks import ClassBreaks, write_classes
+from headscarp.core.classes.histogram import Histogram
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.staging import Staging
+from headscarp.core.common.typed_numbers import parse_factor_breaks
+from headscarp.core.data.factor import Kind
+from headscarp.core.evaluation.assessment import Result
+from headscarp.core.evaluation.class_table import class_table
+from headscarp.core.evaluation.cross_validation import CrossValidation
+from headscarp.core.evaluation.skill import Skill
+from headscarp.core.evaluation.uncertainty import BootstrapFits, Uncertainty
+from headscarp.core.factors.derivation import Derivation
+from headscarp.core.mapping.pacing import StageTimes, likely_cells
+from headscarp.core.mapping.score_raster import OutputLayers, write_map
+from headscarp.core.methods.method import ConfiguredMethod, Method
+from headscarp.core.model_file.fingerprint import Fingerprint
+from headscarp.core.model_file.model import Model
+from headscarp.core.raster.layers import Layers, changed
+from headscarp.core.sampling.cell_samples import SamplingDesign, design_samples
+from headscarp.core.sampling.inventory import Inventories
+from headscarp.core.sampling.study_area import StudyArea
+from headscarp.core.settings import Checked, Settings
+from headscarp.core.workflow.slope_checks import SlopeBaseline
 
 
 @dataclass(frozen=True)
-class Rasters:
+class MapOutputs:
     """The files that one pass over the factors makes."""
 
     output: Path
     classes: Path | None = None
     uncertainty: Path | None = None
-    overlays: Overlays = field(default_factory=dict)
+    output_layers: OutputLayers = field(default_factory=dict)
 
 
 def sample(
     layers: Layers, inventories: Inventories, settings: Settings, draws: int, progress: Progress
-) -> tuple[Site, Design]:
+) -> tuple[StudyArea, SamplingDesign]:
     surveying, designing = progress.split(1, 1)
     bands = layers.training_bands(progress)
     typed = parse_factor_breaks(settings.factor_breaks, [band.factor for band in bands])
     # A factor that is given breaks is a quantity, whatever its values look like.
     bands = [changed(band, kind=Kind.CONTINUOUS) if band.factor.name in typed else band for band in bands]
-    site = Site.for_training(layers, bands, inventories, surveying)
-    return site, design_samples(site, settings, typed, draws, designing)
+    study_area = StudyArea.for_training(layers, bands, inventories, surveying)
+    return study_area, design_samples(study_area, settings, typed, draws, designing)
 
 
 def map_susceptibility(
@@ -61,14 +61,14 @@ def map_susceptibility(
     progress: Progress | None = None,
 ) -> Result:
     """Write the map and its classes. `options` holds the method's own parameters."""
-    return map_method(method, layers, inventories, Rasters(output, classes), settings, options, progress)
+    return map_method(method, layers, inventories, MapOutputs(output, classes), settings, options, progress)
 
 
 def map_method(
     method: Method,
     layers: Layers,
     inventories: Inventories,
-    rasters: Rasters,
+    rasters: MapOutputs,
     settings: Settings | None = None,
     options: Checked | None = None,
     progress: Progress | None = None,
@@ -78,70 +78,79 @@ def map_method(
     if settings.sampling == "auto":
         settings = replace(settings, sampling=method.sampling)
     bands = layers.bands()
-    effort = Effort.of([method], likely_cells(bands), len(bands), settings, bool(rasters.uncertainty))
-    sampling, fitting, mapping = progress.split(effort.sampling, effort.fitting, effort.finishing)
-    zoning, plan = Zoning(settings, inventories.has_test(settings)), method.plan(settings, options)
-    site, design = sample(layers, inventories, settings, method.non_landslides, sampling)
-    trial = Trial.of(plan.fit, site, design, fitting)
-    return map_trial(plan, trial, trial.test, site, design, zoning, rasters, mapping)
+    times = StageTimes.estimate([method], likely_cells(bands), len(bands), settings, bool(rasters.uncertainty))
+    sampling, fitting, mapping = progress.split(times.sampling, times.fitting, times.finishing)
+    class_breaks, configured = (
+        ClassBreaks(settings, inventories.has_test(settings)),
+        method.configured(settings, options),
+    )
+    study_area, design = sample(layers, inventories, settings, method.non_landslides, sampling)
+    cross_validation = CrossValidation.of(configured.fit, study_area, design, fitting)
+    return map_trial(
+        configured, cross_validation, cross_validation.test, study_area, design, class_breaks, rasters, mapping
+    )
 
 
 def map_trial(
-    plan: Plan,
-    trial: Trial,
+    configured: ConfiguredMethod,
+    cross_validation: CrossValidation,
     test: Skill | None,
-    site: Site,
-    design: Design,
-    zoning: Zoning,
-    rasters: Rasters,
+    study_area: StudyArea,
+    design: SamplingDesign,
+    class_breaks: ClassBreaks,
+    rasters: MapOutputs,
     progress: Progress,
     derivation: Derivation | None = None,
 ) -> Result:
     """`test` is the one to report. It is the trial's own, unless the trial was picked from several."""
-    grid, survey = site.stack.grid, site.survey
-    effort = Effort.of(
-        [plan.method], grid.height * grid.width, len(survey.factors), plan.settings, bool(rasters.uncertainty)
+    grid, summary = study_area.stack.grid, study_area.summary
+    times = StageTimes.estimate(
+        [configured.method],
+        grid.height * grid.width,
+        len(summary.factors),
+        configured.settings,
+        bool(rasters.uncertainty),
     )
-    thirds = effort.classing / 3
+    thirds = times.classing / 3
     checking, refitting, mapping, counting, classing = progress.split(
-        thirds, effort.refitting, effort.mapping, 2 * thirds, thirds
+        thirds, times.refitting, times.mapping, 2 * thirds, thirds
     )
-    terrain = Terrain.of(site, test.folds if test else [], checking, survey.factors)
-    trained_on = Fingerprint.of(design.final.landslides, grid)
+    terrain = SlopeBaseline.of(study_area, test.folds if test else [], checking, summary.factors)
+    trained_on = Fingerprint.from_landslides(design.final.landslides, grid)
     model = Model(
-        plan.method,
-        survey.factors,
-        trial.scorer,
+        configured.method,
+        summary.factors,
+        cross_validation.scorer,
         grid.cell_area,
         trained_on,
         (),
         derivation,
         test.auc if test else None,
     )
-    with Staging(site.stack.files) as staging:
+    with Staging(study_area.stack.files) as staging:
         classes, refits = rasters.classes and staging.path(rasters.classes), None
-        further = {staging.path(path): overlay(model) for path, overlay in rasters.overlays.items()}
+        further = {staging.path(path): output_layer(model) for path, output_layer in rasters.output_layers.items()}
         if rasters.uncertainty:
-            refits = Refits.of(plan, design.final, refitting)
-            further[staging.path(rasters.uncertainty)] = refits.overlay
-        scores, preview = write_map(model, site.stack, staging.path(rasters.output), mapping, further)
+            refits = BootstrapFits.of(configured, design.final, refitting)
+            further[staging.path(rasters.uncertainty)] = refits.output_layer
+        scores, preview = write_map(model, study_area.stack, staging.path(rasters.output), mapping, further)
         histogram = Histogram.of_raster(scores, counting)
-        breaks = zoning.breaks(histogram, trial.held_out).tolist()
+        breaks = class_breaks.breaks(histogram, cross_validation.held_out).tolist()
         cells = write_classes(scores, breaks, classes, classing)
-    [trained] = trial.train.folds
-    surveyed = trained.area_score if site.surveyed else None
-    table = class_table(breaks, histogram, cells, surveyed, trial.held_out, trained.sides().landslides)
+    [trained] = cross_validation.train.folds
+    surveyed = trained.area_score if study_area.surveyed else None
+    table = class_table(breaks, histogram, cells, surveyed, cross_validation.held_out, trained.sides().landslides)
     return Result(
-        site=site,
+        study_area=study_area,
         design=design,
         validation=design.validation,
         model=replace(model, breaks=breaks),
-        train=trial.train,
+        train=cross_validation.train,
         test=test and replace(test, slope=terrain.check),
         classes=table,
         scores=preview,
         terrain=terrain,
         notes=progress.notes,
-        trial=trial,
-        uncertainty=Uncertainty.of(refits, trial.scorer, breaks, survey) if refits else None,
+        cross_validation=cross_validation,
+        uncertainty=Uncertainty.of(refits, cross_validation.scorer, breaks, summary) if refits else None,
     )

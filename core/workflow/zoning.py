@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats, distinct
-from ..decisions.classmap import Class, ClassMap, class_stacks
-from ..decisions.options import ZoningOptions
-from ..decisions.sieve import sieve
-from ..progress import Progress
-from ..raster.area import Area
-from ..raster.band import Raster
-from ..raster.features import Features
-from ..raster.grid import Grid
-from ..raster.layers import Layers
-from ..raster.outlines import Outlines, outlined
-from ..sampling.inventory import Labelled
+from headscarp.core.common.arrays import Floats, distinct
+from headscarp.core.common.progress import Progress
+from headscarp.core.decisions.classmap import Class, ClassMap, class_stacks
+from headscarp.core.decisions.options import ZoningOptions
+from headscarp.core.decisions.sieve import sieve
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.geometry.outlines import Outlines, outlined
+from headscarp.core.raster.band import Raster
+from headscarp.core.raster.features import Features
+from headscarp.core.raster.layers import Layers
+from headscarp.core.sampling.inventory import LabelledFeatures
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def make_zones(
     options, progress = options or ZoningOptions(), progress or Progress()
     labelling, reading, joining, outlining = progress.split(bool(inventory), 1, 4, 4)
     asks_for = "" if options.all_landslides else "LABEL_FIELD"
-    landslides = Labelled.of(inventory, label_field, "", labelling, asks_for) if inventory else None
+    landslides = LabelledFeatures.from_features(inventory, label_field, "", labelling, asks_for) if inventory else None
     extents = [landslides.shapes.extent] if landslides else []
     stack, _ = class_stacks(raster, band, Layers(), extents, reading)
     classes = ClassMap.read(stack, reading)
@@ -64,7 +64,7 @@ def make_zones(
         yield Zones(classes, outlines)
 
 
-def _area(landslides: Labelled, grid: Grid, progress: Progress) -> Area:
+def _area(landslides: LabelledFeatures, grid: Grid, progress: Progress) -> CellRuns:
     """The cells that the methods count as theirs."""
     landslides, area = landslides.burnt(grid, progress)
     area = area.only(landslides.is_landslide)

@@ -10,7 +10,7 @@ from osgeo import gdal, ogr, osr
 from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer, QgsRasterRange
 
 from builders import CELL, NORTH, UTM, WEST, Log, in_project, refused, system
-from headscarp.core import parallel
+from headscarp.core.common import parallel
 from headscarp.core.raster import windows
 
 RASTERS, VECTORS = ("slope", "rain", "geology", "dem"), ("slides", "roads", "rocks", "gauges")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from builders import SHAPE, Log, field, point, read, refused
-from headscarp.core import packages, parallel
+from headscarp.core.common import packages, parallel
 from headscarp.core.methods import METHODS
 from headscarp.core.raster import windows
 from headscarp.core.raster.band import Raster

@@ -16,7 +16,7 @@ from qgis.core import (
 )
 
 from builders import SHAPE, TRANSFORM, UTM, Log, box, field, in_project, point, raster, refused, run, vector, xy
-from headscarp.core.raster import cover
+from headscarp.core.geometry import coverage_fractions as cover
 
 CODES = "na", 1, 2, 3, 4, 5
 DEGREES = (10, 0.01, 0, 60, 0, -0.01)

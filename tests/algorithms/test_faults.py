@@ -146,6 +146,6 @@ def test_points_that_are_open_in_the_project_show_their_replacement(area, ending
 
 
 def test_running_out_of_memory_is_said_in_words(area, monkeypatch):
-    monkeypatch.setattr("headscarp.core.sampling.site.Site.open", lambda *_: bytes(2**60))
+    monkeypatch.setattr("headscarp.core.sampling.study_area.StudyArea.open", lambda *_: bytes(2**60))
     with refused("not enough memory"):
         area.run()

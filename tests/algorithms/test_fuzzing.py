@@ -11,12 +11,12 @@ import pytest
 from kit import Kit
 
 from builders import refused
-from headscarp.core.classes.typed import parse_factor_breaks
+from headscarp.core.common.typed_numbers import parse_factor_breaks
+from headscarp.core.data.factor import Factor, Kind
 from headscarp.core.errors import HeadscarpError
 from headscarp.core.methods import METHODS
+from headscarp.core.model_file.model import Model
 from headscarp.core.raster.band import ABSURD
-from headscarp.core.raster.factor import Factor, Kind
-from headscarp.core.workflow.model import Model
 
 SAVED = Path(__file__).parents[1] / "data/models"
 NUMBERS = 0, -1, 1, 2, 63, 0.5, 1e-320, 1e-30, 1e30, -1e30, 1e308, 10**9, 10**400, float("nan")

@@ -19,7 +19,7 @@ from qgis.PyQt.QtGui import QDesktopServices, QTextDocument
 
 import reference
 from builders import raster, read, vector
-from headscarp.algorithms.manual import Manual, anchor
+from headscarp.algorithms.manual.window import Manual, anchor
 from headscarp.algorithms.provider import ALGORITHMS
 from installs import PROFILES, ROOT, qgis_process
 

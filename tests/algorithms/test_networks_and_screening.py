@@ -9,13 +9,13 @@ import pytest
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from builders import CELL, NORTH, WEST, field, refused, rows_of, run
-from headscarp.core.evaluation.importance import SwarmImportance
-from headscarp.core.evaluation.subsets import SubsetErrors
-from headscarp.core.progress import Progress
+from headscarp.core.common.progress import Progress
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
 from headscarp.core.raster.layers import Layers
 from headscarp.core.sampling.inventory import Inventories
+from headscarp.core.screening.subset_errors import SubsetErrors
+from headscarp.core.screening.swarm_importance import SwarmImportance
 from headscarp.core.settings import ImportanceSettings, Settings
 from headscarp.core.workflow.susceptibility import sample
 
@@ -99,7 +99,7 @@ def test_the_swarms_equal_an_exhaustive_search(area):
     layers = Layers([Raster(path) for path in noise(area, 7) + area.inputs["FACTORS"]])
     _, design = sample(layers, Inventories(Features.open(area.inputs["INVENTORY"])), Settings(), 1000, Progress())
     errors = SubsetErrors(design.final)
-    found = SwarmImportance.of(errors, ImportanceSettings(), 0, Progress())
+    found = SwarmImportance.search(errors, ImportanceSettings(), 0, Progress())
     subsets = np.array(list(itertools.product([False, True], repeat=9)))
     assert found.errors == [min(map(errors, subsets[subsets.sum(axis=1) == size])) for size in range(1, 10)]
 

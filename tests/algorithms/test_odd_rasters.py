@@ -9,10 +9,10 @@ from osgeo import gdal
 from qgis.core import QgsRasterLayer
 
 from builders import CELL, NORTH, UTM, WEST, Log, field, in_project, read, refused, run
-from headscarp.core import parallel
-from headscarp.core.models import learned
+from headscarp.core.common import parallel
+from headscarp.core.methods.learning import pipeline as learned
+from headscarp.core.model_file import model
 from headscarp.core.raster.band import Datasets
-from headscarp.core.workflow import model
 
 
 @pytest.mark.parametrize(("ending", "driver"), [("dat", "ENVI"), ("nc", "netCDF"), ("map", "PCRaster")])

@@ -21,9 +21,9 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QEventLoop
 
 from builders import Log, read, refused
-from headscarp.algorithms.inputs import Inputs
+from headscarp.algorithms.adapters.inputs import Inputs
 from headscarp.algorithms.provider import ALGORITHMS
-from headscarp.core import packages
+from headscarp.core.common import packages
 from headscarp.core.version import VERSION
 from installs import ROOT, qgis_process
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from builders import TRANSFORM, WEST, read, refused, run
+from headscarp.core.data.factor import Factor, Kind
 from headscarp.core.methods import METHODS
 from headscarp.core.raster.band import Raster
-from headscarp.core.raster.factor import Factor, Kind
 from headscarp.core.raster.opening import open_band
 from headscarp.core.raster.writer import write_raster
 

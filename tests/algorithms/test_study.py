@@ -5,8 +5,8 @@ import pytest
 from osgeo import gdal
 
 from builders import CELL, NORTH, SHAPE, WEST, Area, Log, box, field, point, read, refused, run, xy
-from headscarp.core import packages
-from headscarp.core.models.bivariate import FrequencyRatio
+from headscarp.core.common import packages
+from headscarp.core.methods.bivariate.weights import FrequencyRatio
 from headscarp.core.settings import ROUTING_BYTES
 
 FEW = {"METHODS": ["frequencyratio", "logisticregression", "ensemble"], "NON_LANDSLIDE_RATIO": 5, "FOLDS": 3}

@@ -5,10 +5,10 @@ from qgis.core import Qgis
 from scipy import ndimage
 
 from builders import CELL, NORTH, SHAPE, TRANSFORM, WEST, Log, field, read, refused, run
-from headscarp.core.factors.sinks import fill_sinks
-from headscarp.core.progress import Progress
+from headscarp.core.common.progress import Progress
 from headscarp.core.raster import stack
-from headscarp.core.settings import STUDIES_TERRAIN, TERRAIN_FACTORS
+from headscarp.core.settings import BASIC_TERRAIN_FACTORS, TERRAIN_FACTORS
+from headscarp.core.terrain.depressions import fill_depressions
 
 HILLS = 500 + 150 * field(11, blur=7) + field(12, blur=1)
 FOOT = 1200 / 3937
@@ -33,7 +33,7 @@ def assert_same(found, expected, share=0.995):
 
 def test_slope_and_aspect_agree_with_gdaldem(area):
     bands = derive(area, np.round(HILLS / 3))
-    assert tuple(bands) == STUDIES_TERRAIN and np.isfinite(list(bands.values())).all()
+    assert tuple(bands) == BASIC_TERRAIN_FACTORS and np.isfinite(list(bands.values())).all()
     for name in ("slope", "aspect"):
         gdal.DEMProcessing(area.folder / "gdal.tif", area.folder / "dem.tif", name).Close()
         expected = np.nan_to_num(read(area.folder / "gdal.tif"), nan=-1)
@@ -92,7 +92,7 @@ def test_sinks_fill_to_the_level_at_which_they_spill():
     while (water != (drained := np.maximum(ground, ndimage.minimum_filter(water, 3)))).any():
         water = drained
     assert (water > ground).mean() > 0.05
-    fill_sinks(pitted, Progress())
+    fill_depressions(pitted, Progress())
     np.testing.assert_array_equal(pitted[INNER], water[INNER])
 
 
@@ -104,7 +104,7 @@ def test_sinks_fill_as_in_qgis(area):
     given = {"INPUT": area.raster("pits", pitted), "MIN_SLOPE": 0, "OUTPUT_FILLED_DEM": str(area.folder / "filled.tif")}
     expected = read(processing.run("native:fillsinkswangliu", given)["OUTPUT_FILLED_DEM"])
     framed = np.pad(pitted, 1, constant_values=np.nan)
-    fill_sinks(framed, Progress())
+    fill_depressions(framed, Progress())
     assert (expected > pitted).mean() > 0.05
     np.testing.assert_array_equal(framed[INNER], expected)
 
@@ -159,7 +159,7 @@ def test_level_and_tiny_dems_give_finite_factors(area, elevation):
 def test_a_model_takes_the_bands_as_they_are(area):
     terrain = run("terrainfactors", DEM=area.raster("dem", HILLS), **area.outputs(OUTPUT="tif"))["OUTPUT"]
     result = area.run(FACTORS=[terrain], CATEGORICAL=[])
-    assert tuple(result.metrics["factors"]) == STUDIES_TERRAIN
+    assert tuple(result.metrics["factors"]) == BASIC_TERRAIN_FACTORS
     assert "North-east" in {row["class"] for row in result.weights if row["factor"] == "aspect"}
 
 

@@ -9,7 +9,7 @@ from osgeo import gdal
 
 from builders import SHAPE, box, point
 from headscarp.core.methods import METHODS
-from headscarp.core.models.unseen import STAND_INS, Seen, SeenClasses
+from headscarp.core.methods.learning.unseen_classes import STAND_INS, Seen, SeenClasses
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 from builders import CELL, NORTH, SHAPE, WEST, box, field, point, read, refused, rows_of, run
-from headscarp.core import parallel
+from headscarp.core.common import parallel
 from headscarp.core.raster import stack
 
 

@@ -13,7 +13,7 @@ from qgis.core import (
 )
 
 from builders import CELL, NORTH, SHAPE, WEST, Log, box, field, point, read, refused, run, xy
-from headscarp.core.workflow import deriving
+from headscarp.core.workflow import make_factors as deriving
 
 LARGE = 300, 560  # Several tiles.
 

@@ -18,7 +18,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QEventLoop
 
 from builders import Log, box, point, run
-from headscarp.core.palette import SUSCEPTIBILITY
+from headscarp.core.common.palette import SUSCEPTIBILITY
 
 LEGEND = ["Not assessed", "Very low", "Low", "Moderate", "High", "Very high"]
 COLOURS = dict(zip(LEGEND, ["#c8c8c8", *SUSCEPTIBILITY], strict=True))

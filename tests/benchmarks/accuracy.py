@@ -13,10 +13,10 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Kind
 from headscarp.core.example.files import write_example
 from headscarp.core.methods import METHODS
-from headscarp.core.progress import Progress
-from headscarp.core.raster.factor import Kind
 from headscarp.core.settings import TRAINING_DRAWS, ExampleSettings, Settings
 from headscarp.core.workflow.susceptibility import sample
 

@@ -47,34 +47,36 @@ def weka(folder, tables):
     command = ["java", "-cp", JAR, Path(__file__).with_name("WekaTimer.java"), *files]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as java:
 
-        def ask(command, table):
+        def evaluate(command, table):
             print(command, table, file=java.stdin, flush=True)
             return json.loads(java.stdout.readline())
 
         version = java.stdout.readline().strip()
         print(f"Weka {version}" if version else f"Weka is skipped: {JAR} does not run ADTree.")
-        yield ask if version else None
+        yield evaluate if version else None
 
 
-def race(name, job, ask, command, rounds):
+def race(name, job, evaluate, command, rounds):
     """The two take turns, and each is timed by its own clock. The first half of the rounds warms up."""
     ours, theirs = [], []
     for _ in range(2 * rounds):
         start = time.perf_counter()
         job()
         ours.append(time.perf_counter() - start)
-        theirs.append(ask(*command) if ask else np.nan)
+        theirs.append(evaluate(*command) if evaluate else np.nan)
     ours, theirs = (1e3 * statistics.median(seconds[rounds:]) for seconds in (ours, theirs))
-    print(f"{name:46}{ours:10.1f}" + (f"{theirs:10.1f}{theirs / ours:8.1f}×" if ask else ""), flush=True)
+    print(f"{name:46}{ours:10.1f}" + (f"{theirs:10.1f}{theirs / ours:8.1f}×" if evaluate else ""), flush=True)
 
 
-def compare(name, number, tables, ask):
+def compare(name, number, tables, evaluate):
     model, (table, labels), (test, truth) = MODELS[name](random_state=0), tables[number], tables[-1]
     title, rounds = f"{name}, {len(table):,} rows", 3 if len(table) > 1000 else 25
-    race(f"{title}: train", lambda: model.fit(table, labels), ask, (name, number), rounds)
-    race(f"{title}: predict {len(test):,}", lambda: model.predict_proba(test), ask, ("predict", len(tables) - 1), 15)
-    if ask:
-        ours, theirs = model.predict_proba(test)[:, 1], np.array(ask("scores", 0))
+    race(f"{title}: train", lambda: model.fit(table, labels), evaluate, (name, number), rounds)
+    race(
+        f"{title}: predict {len(test):,}", lambda: model.predict_proba(test), evaluate, ("predict", len(tables) - 1), 15
+    )
+    if evaluate:
+        ours, theirs = model.predict_proba(test)[:, 1], np.array(evaluate("scores", 0))
         aucs = f"test AUC {roc_auc_score(truth, ours):.3f}, Weka's {roc_auc_score(truth, theirs):.3f}"
         print(f"    {aucs}" + (f"; scores differ by up to {np.abs(ours - theirs).max():.0e}" if name == "tree" else ""))
 
@@ -92,11 +94,11 @@ def train_large(name):
 def run(folder):
     print("\nAlternating decision trees")
     tables = [simulate(rows) for rows in (*TRAINING_ROWS, TEST_ROWS)]
-    with weka(folder, tables) as ask:
-        print(f"{'Median milliseconds':46}{'Headscarp':>10}" + (f"{'Weka':>10}{'Ratio':>9}" if ask else ""))
+    with weka(folder, tables) as evaluate:
+        print(f"{'Median milliseconds':46}{'Headscarp':>10}" + (f"{'Weka':>10}{'Ratio':>9}" if evaluate else ""))
         for name in MODELS:
             for number in range(len(TRAINING_ROWS)):
-                compare(name, number, tables, ask)
+                compare(name, number, tables, evaluate)
     sys.stdout.flush()
     for name in MODELS if os.name == "posix" else ():
         # Through a small go-between, because a child starts from its parent's peak.

@@ -7,28 +7,28 @@ from areas import TILED, floor, in_another_crs, opened, simulate
 from osgeo import gdal
 from timing import processing_run, qgis_process, start_up
 
-from headscarp.core.evaluation.collinearity import Collinearity
-from headscarp.core.evaluation.importance import SwarmImportance
-from headscarp.core.evaluation.subsets import SubsetErrors
+from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
+from headscarp.core.factors import from_vectors as recipes
+from headscarp.core.mapping.sample_points import training_points
 from headscarp.core.methods import METHODS
-from headscarp.core.progress import Progress
+from headscarp.core.model_file.model import Model
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
 from headscarp.core.raster.layers import Layers
+from headscarp.core.screening.collinearity import Collinearity
+from headscarp.core.screening.subset_errors import SubsetErrors
+from headscarp.core.screening.swarm_importance import SwarmImportance
 from headscarp.core.settings import TRAINING_DRAWS, ExampleSettings, ImportanceSettings, Settings
-from headscarp.core.workflow import recipes
-from headscarp.core.workflow.applying import apply_model
-from headscarp.core.workflow.classifying import classify_map
-from headscarp.core.workflow.comparing import compare_maps
-from headscarp.core.workflow.deriving import derive_from_features, derive_terrain
+from headscarp.core.workflow.apply_model import apply_model
+from headscarp.core.workflow.classify import classify_map
+from headscarp.core.workflow.compare_maps import compare_maps
 from headscarp.core.workflow.exposure import assess_exposure
-from headscarp.core.workflow.model import Model
-from headscarp.core.workflow.points import training_points
+from headscarp.core.workflow.make_factors import derive_from_features, derive_terrain
+from headscarp.core.workflow.size_sweep import plans_by_size, sweep_sizes
 from headscarp.core.workflow.study import run_study
-from headscarp.core.workflow.susceptibility import Rasters, map_susceptibility, sample
-from headscarp.core.workflow.sweeping import plans_by_size, sweep_sizes
-from headscarp.core.workflow.validating import validate_map
+from headscarp.core.workflow.susceptibility import MapOutputs, map_susceptibility, sample
+from headscarp.core.workflow.validate import validate_map
 from headscarp.core.workflow.zoning import make_zones
 
 FEW = "frequencyratio", "baggingadtree", "applymodel", "validate"
@@ -123,10 +123,10 @@ def _jobs(given, folder, shape):
             {**given, "OUTPUT": gpkg},
             lambda: training_points((found := sampled())[1].everything, found[0].stack.grid),
         ),
-        "multicollinearity": (table, lambda: Collinearity.of(sampled()[1].final)),
+        "multicollinearity": (table, lambda: Collinearity.from_training(sampled()[1].final)),
         "psoimportance": (
             table,
-            lambda: SwarmImportance.of(SubsetErrors(sampled()[1].final), ImportanceSettings(), 0, quiet),
+            lambda: SwarmImportance.search(SubsetErrors(sampled()[1].final), ImportanceSettings(), 0, quiet),
         ),
         "sizesweep": (
             table,
@@ -135,7 +135,7 @@ def _jobs(given, folder, shape):
         **{id: mapped(method) for id, method in METHODS.items()},
         "study": (
             {"DEM": dem, "INVENTORY": slides, "OUTPUT": tif},
-            lambda: run_study(Layers(dem=Raster(dem)), inventories, Rasters(tif)),
+            lambda: run_study(Layers(dem=Raster(dem)), inventories, MapOutputs(tif)),
         ),
         "applymodel": (
             {**given, "MODEL": model},

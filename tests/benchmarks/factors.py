@@ -11,16 +11,16 @@ from areas import TILED
 from osgeo import gdal, ogr
 from timing import median_seconds, processing_run, qgis_process, start_up
 
+from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
 from headscarp.core.example.relief import smooth_noise
+from headscarp.core.factors import from_vectors as recipes
 from headscarp.core.factors.drainage import Drainage
-from headscarp.core.progress import Progress
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
 from headscarp.core.raster.layers import Layers
 from headscarp.core.settings import DENSITY_CELLS, RELIEF_CELLS, STREAM_CELLS, ExampleSettings
-from headscarp.core.workflow import recipes
-from headscarp.core.workflow.deriving import derive_from_features, derive_terrain
+from headscarp.core.workflow.make_factors import derive_from_features, derive_terrain
 
 SIDES = 1000, 3163  # 1 and 10 million cells.
 EXPORT = "saving as GeoTIFF"
@@ -128,7 +128,7 @@ def _time_terrain(folder, side):
     for label, total in (("quickest chain", chain), ("without saving", chain - seconds.get((EXPORT, "GRASS"), 0))):
         print(f"  {label} {total:.2f}: " + ", ".join(f"{name} {total / seconds[name]:.1f}×" for name in ours))
     tracemalloc.start()
-    Drainage.of(Layers(dem=Raster(dem)).stack([], Progress())[1], 0, Progress())
+    Drainage.from_dem(Layers(dem=Raster(dem)).stack([], Progress())[1], 0, Progress())
     print(f"  flow routing peaks at {tracemalloc.get_traced_memory()[1] / side**2:.0f} bytes a cell")
     tracemalloc.stop()
 

@@ -16,12 +16,12 @@ from pymoo.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from headscarp.core import EnoraFuzzyClassifier, Nsga2FuzzyClassifier
+from headscarp.core.common.progress import Progress
 from headscarp.core.methods.fuzzy import FuzzyOptions
-from headscarp.core.models.fuzzy.ranking import nsga2_levels
-from headscarp.core.models.fuzzy.search import Search
-from headscarp.core.models.fuzzy.sets import NARROWEST, WIDEST, similarity
-from headscarp.core.models.rows import Rows
-from headscarp.core.progress import Progress
+from headscarp.core.methods.fuzzy.ranking import nsga2_levels
+from headscarp.core.methods.fuzzy.search import Search
+from headscarp.core.methods.fuzzy.sets import NARROWEST, WIDEST, similarity
+from headscarp.core.methods.learning.rows import Rows
 
 FACTORS, SEEDS = 12, 5
 OPTIONS = FuzzyOptions(generations=300, patience=0, term_cost=0)  # The plain RMSE keeps most rules, so it is slowest.

@@ -3,18 +3,18 @@
 import numpy as np
 from osgeo import gdal, ogr
 
+from headscarp.core.common.progress import Progress
+from headscarp.core.evaluation.cross_validation import CrossValidation
 from headscarp.core.evaluation.roc import Scores
 from headscarp.core.example.files import write_example
 from headscarp.core.methods import METHODS
-from headscarp.core.progress import Progress
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
 from headscarp.core.raster.layers import Layers
-from headscarp.core.sampling.census import TOUCHING
+from headscarp.core.sampling.class_counts import TOUCHING
 from headscarp.core.sampling.inventory import Inventories
 from headscarp.core.settings import ExampleSettings, Settings
 from headscarp.core.workflow.susceptibility import sample
-from headscarp.core.workflow.testing import Trial
 
 FACTORS = "slope", "aspect", "geology", "land_cover", "rainfall", "stream_distance", "road_distance"
 AREAS, FRESH = 4, 20_000
@@ -41,11 +41,14 @@ def _covers(folder, method, count, seed):
     )
     points = [bytes(ogr.CreateGeometryFromWkt(f"POINT ({x} {y})").ExportToWkb()) for x, y in places]
     layers, settings = Layers([Raster(str(folder / f"{name}.tif")) for name in FACTORS]), Settings(seed=seed)
-    site, design = sample(layers, Inventories(Features("landslides", "", points)), settings, 1000, Progress())
-    trial, grid = Trial.of(METHODS[method].plan(settings).fit, site, design, Progress()), site.stack.grid
-    values = site.stack.read(grid.whole).values.reshape(len(FACTORS), -1)
+    study_area, design = sample(layers, Inventories(Features("landslides", "", points)), settings, 1000, Progress())
+    trial, grid = (
+        CrossValidation.of(METHODS[method].plan(settings).fit, study_area, design, Progress()),
+        study_area.stack.grid,
+    )
+    values = study_area.stack.read(grid.whole).values.reshape(len(FACTORS), -1)
     # Stable ground is what it is in the test: the cells that touch no mapped landslide.
-    ground = random.choice(np.flatnonzero(~site.inventory.area.covers(grid.whole, TOUCHING)), FRESH)
+    ground = random.choice(np.flatnonzero(~study_area.inventory.area.covers(grid.whole, TOUCHING)), FRESH)
     aucs = []
     for fold, scorer in zip(trial.test.folds, trial.fold_scorers, strict=True):
         sides = (side[design.split.of_cells(grid, side) == fold.samples.fold[0]] for side in (cells[count:], ground))

@@ -10,17 +10,17 @@ from areas import TILED, create, floor, opened, simulate
 from osgeo import gdal
 from timing import median_seconds, processing_run, qgis_process, start_up
 
-from headscarp.core.arrays import logistic
+from headscarp.core.common.arrays import logistic
+from headscarp.core.common.parallel import THREADS
+from headscarp.core.common.table_files import write_json
 from headscarp.core.methods import METHODS, adtree, bivariate, fuzzy, neural
-from headscarp.core.models.baselines.curves import terms
-from headscarp.core.models.baselines.estimators import ForestClassifier
-from headscarp.core.models.baselines.forest import levels_of
-from headscarp.core.models.blas import one_blas_thread
-from headscarp.core.parallel import THREADS
+from headscarp.core.methods.forests.forest import levels_of
+from headscarp.core.methods.learning.blas import one_blas_thread
+from headscarp.core.methods.regression.curves import terms
+from headscarp.core.methods.regression.training import ForestClassifier
+from headscarp.core.model_file.model import Model
 from headscarp.core.settings import Settings
-from headscarp.core.tables import write_json
-from headscarp.core.workflow.applying import apply_model
-from headscarp.core.workflow.model import Model
+from headscarp.core.workflow.apply_model import apply_model
 from headscarp.core.workflow.susceptibility import map_susceptibility
 
 SHAPE = 3000, 3000

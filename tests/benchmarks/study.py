@@ -11,16 +11,16 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from timing import median_seconds, processing_run, qgis_process, start_up
 
+from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
-from headscarp.core.methods.study import STUDY_SETTINGS, StudyOptions
-from headscarp.core.progress import Progress
+from headscarp.core.methods.study_defaults import STUDY_SETTINGS, StudyOptions
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
-from headscarp.core.sampling.terrain import elevation_and_slope
+from headscarp.core.sampling.slope_baseline import elevation_and_slope
 from headscarp.core.settings import SLOPING_DEGREES, ExampleSettings, Settings, TerrainSettings
-from headscarp.core.workflow.deriving import derive_terrain
+from headscarp.core.workflow.make_factors import derive_terrain
 from headscarp.core.workflow.study import run_study
-from headscarp.core.workflow.susceptibility import Rasters, sample
+from headscarp.core.workflow.susceptibility import MapOutputs, sample
 
 
 def simulated(folder, size=400):
@@ -69,18 +69,18 @@ def from_outside(folder, arguments):
 
 
 def _one_seed(layers, plain, inventories, seed, folder):
-    site, design = sample(plain, inventories, Settings(seed=seed, non_landslide_ratio=1), 0, Progress())
+    study_area, design = sample(plain, inventories, Settings(seed=seed, non_landslide_ratio=1), 0, Progress())
     aucs = [[], []]
     for fold in design.split.folds:
-        seen = replace(inventories, surveyed_area=training_regions(design, site.stack.grid, fold))
+        seen = replace(inventories, surveyed_area=training_regions(design, study_area.stack.grid, fold))
         # Neither the other methods nor the study's own test change the recommended map.
         settings, options = replace(STUDY_SETTINGS, validation="none", seed=seed), StudyOptions(["ensemble"])
-        run_study(layers, seen, Rasters(folder / "map.tif"), None, settings, options)
+        run_study(layers, seen, MapOutputs(folder / "map.tif"), None, settings, options)
         test = design.test[design.test.fold == fold]
         with gdal.Open(str(folder / "map.tif")) as dataset:
             ours = dataset.ReadAsArray().ravel()[test.cell]
         theirs = forest(design.training(fold), seed).predict_proba(test.values.T)[:, 1]
-        sloping = elevation_and_slope(site.dem, test.cell, Progress())[1] >= SLOPING_DEGREES
+        sloping = elevation_and_slope(study_area.dem, test.cell, Progress())[1] >= SLOPING_DEGREES
         for found, among in zip(aucs, (np.ones_like(sloping), sloping), strict=True):
             if len(set(test.is_landslide[among])) == 2:
                 found.append([roc_auc_score(test.is_landslide[among], scores[among]) for scores in (ours, theirs)])
@@ -109,13 +109,13 @@ def _time_area(name, area, folder):
     layers = replace(
         layers, factors=[Raster(str(path)) for path in sorted((folder / name).glob("factor_*.tif"))] + layers.factors
     )
-    site, design = sample(layers, inventories, Settings(non_landslide_ratio=1), 0, Progress())
+    study_area, design = sample(layers, inventories, Settings(non_landslide_ratio=1), 0, Progress())
 
     def forest_alone():
         """It is spared sampling, and writing its map."""
         for fold in design.split.folds:
             forest(design.training(fold), 0, -1).predict_proba(design.test[design.test.fold == fold].values.T)
-        block = site.stack.read(site.stack.grid.whole)
+        block = study_area.stack.read(study_area.stack.grid.whole)
         forest(design.final, 0, -1).predict_proba(block.values[:, block.valid].T)
 
     seconds = median_seconds(

@@ -17,9 +17,10 @@ from headscarp.core import (
     MultiBoostAdTreeClassifier,
     RealAdaBoostAdTreeClassifier,
 )
+from headscarp.core.common.progress import Progress
 from headscarp.core.errors import BadValue, Cancelled
-from headscarp.core.models.adtree import estimators, growing
-from headscarp.core.progress import Progress
+from headscarp.core.methods.adtree import growing
+from headscarp.core.methods.adtree import training as estimators
 
 WEKA = Path(__file__).parents[1] / "data" / "weka"
 RANDOM = {
@@ -96,7 +97,7 @@ def test_a_repeated_test_adds_to_its_values():
     table = column(*range(1, 8))
     model = AdTreeClassifier(iterations=3).fit(table, [0, 0, 1, 0, 1, 1, 1])
     [tree] = model.predictor_.trees
-    assert [question.value for question in tree.questions] == [4.5, 2.5]
+    assert [question.value for question in tree.conditions] == [4.5, 2.5]
     np.testing.assert_allclose(tree.values, [0.1116, -0.6422, 0.9861, -0.4531, 0.3852], atol=1e-4)
     np.testing.assert_allclose(scores(model, table), np.repeat([0.272155, 0.463715, 0.815010], [2, 2, 3]), atol=1e-6)
 
@@ -148,7 +149,7 @@ def test_the_shortcuts_find_what_a_plain_search_finds(seed, monkeypatch):
 
 def test_ties_go_to_a_nominal_input_then_the_first_input_then_the_lowest_threshold():
     def first_question(table, labels, **options):
-        return AdTreeClassifier(iterations=1, **options).fit(table, labels).predictor_.trees[0].questions[0]
+        return AdTreeClassifier(iterations=1, **options).fit(table, labels).predictor_.trees[0].conditions[0]
 
     assert first_question(column(1, 2, 3, 4).repeat(3, axis=1), [0, 1, 1, 0]) == (0, False, 1.5)
     assert first_question(column(5, 5, 7, 7).repeat(3, axis=1), [0, 0, 1, 1], categorical_features=[2]) == (2, True, 5)
@@ -157,7 +158,7 @@ def test_ties_go_to_a_nominal_input_then_the_first_input_then_the_lowest_thresho
 def test_values_within_a_millionth_are_one_to_weka_alone():
     table, labels = 1e-7 * column(1, 2, 3, 4), [0, 0, 1, 1]
     model = AdTreeClassifier().fit(table, labels)
-    assert model.predictor_.trees[0].questions == [(0, False, 0)]
+    assert model.predictor_.trees[0].conditions == [(0, False, 0)]
     assert scores(model, table).tolist() == [0.5] * 4
     assert AdTreeClassifier(as_weka=False).fit(table, labels).predict(table).tolist() == labels
 
@@ -242,7 +243,7 @@ def test_one_subcommittee_is_scikit_learns_adaboost():
 
     theirs = AdaBoostClassifier(Member(iterations=3), n_estimators=6).fit(table, labels)
     ours = MultiBoostAdTreeClassifier(iterations=3, members=6, subcommittees=1).fit(table, labels)
-    np.testing.assert_allclose(ours.predictor_.says, theirs.estimator_weights_)
+    np.testing.assert_allclose(ours.predictor_.member_weights, theirs.estimator_weights_)
     np.testing.assert_allclose(scores(ours, table), 0.5 + theirs.decision_function(table) / 4, atol=1e-12)
 
 

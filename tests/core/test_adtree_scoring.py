@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from headscarp.core.classes.class_breaks import ClassBreaks
 from headscarp.core.classes.histogram import Histogram
-from headscarp.core.classes.schemes import Scheme
-from headscarp.core.classes.zones import Zoning
-from headscarp.core.models.adtree.committees import CHUNK, Average, Sum, Vote
-from headscarp.core.models.adtree.tree import Question, Tree
-from headscarp.core.models.bivariate import FrequencyRatio
-from headscarp.core.models.encoders import RatioEncoder, RawEncoder
-from headscarp.core.progress import Progress
-from headscarp.core.raster.factor import Factor, Kind
-from headscarp.core.report.adtree import contributions
-from headscarp.core.report.questions import worded
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.data.factor_classes import FactorClasses
+from headscarp.core.methods.adtree.condition_text import worded
+from headscarp.core.methods.adtree.report import contributions
+from headscarp.core.methods.adtree.tree import Condition, Tree
+from headscarp.core.methods.adtree.tree_ensembles import CHUNK, Average, Sum, Vote
+from headscarp.core.methods.bivariate.weights import FrequencyRatio
+from headscarp.core.methods.learning.encoders import RatioEncoder, RawEncoder
 from headscarp.core.settings import Settings
 
 
@@ -26,13 +26,13 @@ def stump(question, yes=-1.0, no=1.0):
 
 def random_tree(size, random):
     parents = [int(random.integers(2 * number + 1)) for number in range(size)]
-    questions = [Question(int(random.integers(3)), random.random() < 0.3, float(random.integers(5))) for _ in parents]
-    return Tree(parents, questions, random.normal(size=2 * size + 1))
+    conditions = [Condition(int(random.integers(3)), random.random() < 0.3, float(random.integers(5))) for _ in parents]
+    return Tree(parents, conditions, random.normal(size=2 * size + 1))
 
 
 def walk(tree, cell, node=0):
     total = tree.values[node]
-    for number, (parent, (input, is_nominal, value)) in enumerate(zip(tree.parents, tree.questions, strict=True)):
+    for number, (parent, (input, is_nominal, value)) in enumerate(zip(tree.parents, tree.conditions, strict=True)):
         if parent == node:
             yes = cell[input] == value if is_nominal else cell[input] < value
             total += walk(tree, cell, 2 * number + (1 if yes else 2))
@@ -42,14 +42,14 @@ def walk(tree, cell, node=0):
 @pytest.mark.parametrize("sizes", [(0, 0), (1, 8), (9, 0, 12), (13, 2), (40, 0), (3,) * 11, (14, 1) * 6])
 def test_look_ups_give_what_a_walk_down_the_trees_gives(sizes):
     random = np.random.default_rng(sizes)
-    trees, says = [random_tree(size, random) for size in sizes], random.random(len(sizes)).tolist()
+    trees, member_weights = [random_tree(size, random) for size in sizes], random.random(len(sizes)).tolist()
     cells = random.integers(5, size=(3, 100)).astype(np.float32)
     margins = np.array([[walk(tree, cell) for cell in cells.T] for tree in trees])
     drawn_in = (50 * expit(margins) + 1) / 52
     for committee, expected in (
-        (Average(trees, says), np.average(expit(margins), 0, says)),
-        (Vote(trees, says), np.average(margins > 0, 0, says)),
-        (Sum(trees, says, 0.2, 50), expit(0.4 + says @ np.log(drawn_in / (1 - drawn_in)))),
+        (Average(trees, member_weights), np.average(expit(margins), 0, member_weights)),
+        (Vote(trees, member_weights), np.average(margins > 0, 0, member_weights)),
+        (Sum(trees, member_weights, 0.2, 50), expit(0.4 + member_weights @ np.log(drawn_in / (1 - drawn_in)))),
     ):
         found = committee.predict(cells)
         np.testing.assert_allclose(found, expected)
@@ -64,7 +64,7 @@ def test_float32_cells_around_a_threshold_get_the_exact_answer(value, is_nominal
     nearest = np.float32(value)
     cells = np.array([[np.nextafter(nearest, np.float32(-np.inf)), nearest, np.nextafter(nearest, np.float32(np.inf))]])
     yes = [cell == value if is_nominal else cell < value for cell in cells[0].tolist()]
-    committee = Average([stump(Question(0, is_nominal, float(value)))], [1.0])
+    committee = Average([stump(Condition(0, is_nominal, float(value)))], [1.0])
     for kind in (np.float32, np.float64):
         assert (committee.predict(cells.astype(kind)) < 0.5).tolist() == yes
 
@@ -105,33 +105,33 @@ ROCK = Factor("rock", Kind.CATEGORICAL, {2: "Shale"}, codes=(1, 2))
 @pytest.mark.parametrize(
     ("question", "words"),
     [
-        (Question(0, False, 23.456789), ("slope < 23.457", "slope ≥ 23.457")),
-        (Question(1, True, 2), ("rock is Shale", "rock is not Shale")),
-        (Question(1, True, 1), ("rock is 1", "rock is not 1")),
-        (Question(2, False, 0.5), ("aspect 150° to 30°, or flat", "aspect 30° to 150°")),
-        (Question(2, False, -0.5), ("aspect 210° to 330°", "aspect 330° to 210°, or flat")),
-        (Question(3, False, -0.5), ("aspect 120° to 240°", "aspect 240° to 120°, or flat")),
+        (Condition(0, False, 23.456789), ("slope < 23.457", "slope ≥ 23.457")),
+        (Condition(1, True, 2), ("rock is Shale", "rock is not Shale")),
+        (Condition(1, True, 1), ("rock is 1", "rock is not 1")),
+        (Condition(2, False, 0.5), ("aspect 150° to 30°, or flat", "aspect 30° to 150°")),
+        (Condition(2, False, -0.5), ("aspect 210° to 330°", "aspect 330° to 210°, or flat")),
+        (Condition(3, False, -0.5), ("aspect 120° to 240°", "aspect 240° to 120°, or flat")),
     ],
 )
 def test_questions_are_worded_in_the_factors_terms(question, words):
-    assert worded(question, RawEncoder([SLOPE, ROCK, ASPECT]), [Question(0, False, 23.461)]) == words
+    assert worded(question, RawEncoder([SLOPE, ROCK, ASPECT]), [Condition(0, False, 23.461)]) == words
 
 
 def test_a_question_on_a_ratio_lists_the_classes():
-    encoder = RatioEncoder(FrequencyRatio([Scheme(SLOPE, (10, 20))], [np.array([0.2, 3, 0.9])]))
-    assert worded(Question(0, False, 1), encoder, []) == ("slope: <= 10; > 20", "slope: > 10 to 20")
+    encoder = RatioEncoder(FrequencyRatio([FactorClasses(SLOPE, (10, 20))], [np.array([0.2, 3, 0.9])]))
+    assert worded(Condition(0, False, 1), encoder, []) == ("slope: <= 10; > 20", "slope: > 10 to 20")
 
 
 def test_a_contribution_is_the_spread_of_what_a_factor_adds():
     encoder, cells = RawEncoder([ROCK, ASPECT, SLOPE]), np.array([[1, 2], [-1, 1], [0, 0], [5, 9]], np.float32)
-    trees = [stump(Question(3, False, 7), 10, 13), stump(Question(1, False, 0)), stump(Question(2, False, 0.5))]
+    trees = [stump(Condition(3, False, 7), 10, 13), stump(Condition(1, False, 0)), stump(Condition(2, False, 0.5))]
     found = contributions(Vote(trees, [2, 1, 1]), encoder, cells, np.ones(2), Progress())
     assert found == [("slope", 0.75, 1, 1), ("aspect", 0.25, 2, 2), ("rock", 0, 0, 0)]
 
 
 @pytest.mark.parametrize("classification", ["natural_breaks", "quantile", "geometric"])
 def test_a_map_of_few_scores_fills_every_class(classification):
-    random, zoning = np.random.default_rng(0), Zoning(Settings(classification=classification), has_test=False)
+    random, zoning = np.random.default_rng(0), ClassBreaks(Settings(classification=classification), has_test=False)
     for size in random.integers(5, 15, 100):
         counts = 1 + (1e4 * random.dirichlet([0.5] * size)).astype(int)
         histogram = Histogram(np.sort(random.random(size, np.float32)), counts)

@@ -5,10 +5,10 @@ import pytest
 from osgeo import gdal
 
 from builders import CELL, NORTH, SHAPE, WEST, field, raster, read
-from headscarp.core.progress import Progress
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Kind
 from headscarp.core.raster import alignment
 from headscarp.core.raster.band import Raster
-from headscarp.core.raster.factor import Kind
 from headscarp.core.raster.layers import Layers, changed
 from headscarp.core.raster.opening import open_band
 

@@ -3,13 +3,13 @@ import pytest
 from osgeo import gdal
 
 from builders import SHAPE, box, point, raster, vector, xy
-from headscarp.core.progress import Progress
-from headscarp.core.raster.area import Area
+from headscarp.core.common.progress import Progress
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.geometry.grid import Window
+from headscarp.core.geometry.shapes import Shapes
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
-from headscarp.core.raster.grid import Window
 from headscarp.core.raster.opening import open_band
-from headscarp.core.raster.shapes import Shapes
 
 
 def burn(folder, shapes, all_touched=False):
@@ -19,7 +19,11 @@ def burn(folder, shapes, all_touched=False):
         gdal.Rasterize(dataset, layer, burnValues=[1], allTouched=all_touched)
         expected = dataset.ReadAsArray() > 0
     grid = open_band(Raster(blank)).grid
-    return Area.of(Shapes.of(Features.open(layer), Progress()), grid, Progress()), grid, expected
+    return (
+        CellRuns.from_shapes(Shapes.from_features(Features.open(layer), Progress()), grid, Progress()),
+        grid,
+        expected,
+    )
 
 
 def path(positions):

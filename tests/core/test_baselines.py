@@ -7,10 +7,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from headscarp.core import AdditiveClassifier, BoostingClassifier, ForestClassifier, LogisticClassifier
-from headscarp.core.models.baselines import estimators
-from headscarp.core.models.baselines.forest import LEVELS, Forest, Tree, levels_of
-from headscarp.core.models.rows import Rows
-from headscarp.core.models.scaling import Scaling
+from headscarp.core.methods.forests.forest import LEVELS, Forest, Tree, levels_of
+from headscarp.core.methods.learning.rows import Rows
+from headscarp.core.methods.learning.scaling import Scaling
+from headscarp.core.methods.regression import training as estimators
 
 
 def table(rows=1500, seed=0):
@@ -23,7 +23,7 @@ def table(rows=1500, seed=0):
 @pytest.mark.parametrize("kind", [RandomForestClassifier, ExtraTreesClassifier, GradientBoostingClassifier])
 def test_a_forest_scores_as_scikit_learns(kind, depth):
     (x, y), (fresh, _) = table(), table(1001, seed=1)
-    scaling = Scaling.of(Rows(x.T, y, np.ones(len(y)), np.arange(5) == 4))
+    scaling = Scaling.from_rows(Rows(x.T, y, np.ones(len(y)), np.arange(5) == 4))
     boosted = kind is GradientBoostingClassifier
     theirs = kind(n_estimators=25, max_depth=depth, random_state=0, **({"init": "zero"} if boosted else {}))
     theirs.fit(levels_of(scaling, x.T).T, y)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats.contingency import odds_ratio
 
-from headscarp.core.models.bivariate import FrequencyRatio, StatisticalIndex, WeightsOfEvidence
-from headscarp.core.sampling.training import ClassCounts
+from headscarp.core.data.training import ClassCounts
+from headscarp.core.methods.bivariate.weights import FrequencyRatio, StatisticalIndex, WeightsOfEvidence
 
 METHODS = FrequencyRatio, StatisticalIndex, WeightsOfEvidence
 

@@ -6,11 +6,11 @@ import pytest
 from builders import raster
 from headscarp.core.classes.breaks import find_breaks
 from headscarp.core.classes.histogram import Histogram
-from headscarp.core.classes.typed import parse_breaks, parse_factor_breaks
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.typed_numbers import parse_breaks, parse_factor_breaks
+from headscarp.core.data.factor import Factor
 from headscarp.core.errors import HeadscarpError
-from headscarp.core.progress import Progress
 from headscarp.core.raster.band import Raster
-from headscarp.core.raster.factor import Factor
 from headscarp.core.raster.opening import open_band
 from headscarp.core.raster.stack import Stack
 
@@ -22,7 +22,9 @@ def spread(values, breaks):
 
 def sizes(values, classification, count=5):
     values = np.asarray(values, np.float32)
-    return np.bincount(np.searchsorted(find_breaks(Histogram.of(values), classification, count), values)).tolist()
+    return np.bincount(
+        np.searchsorted(find_breaks(Histogram.from_values(values), classification, count), values)
+    ).tolist()
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -31,7 +33,7 @@ def test_natural_breaks_equal_the_brute_force_optimum(seed):
     values = random.choice(random.lognormal(size=random.integers(6, 18)), 60).astype(np.float32)
     count = int(random.integers(2, 6))
     best = min(spread(values, breaks) for breaks in combinations(np.unique(values)[:-1], count - 1))
-    assert spread(values, find_breaks(Histogram.of(values), "natural_breaks", count)) == pytest.approx(best)
+    assert spread(values, find_breaks(Histogram.from_values(values), "natural_breaks", count)) == pytest.approx(best)
 
 
 def test_quantiles_are_equal_and_share_what_a_common_value_leaves():
@@ -42,12 +44,12 @@ def test_quantiles_are_equal_and_share_what_a_common_value_leaves():
 
 def test_geometric_widths_keep_one_ratio_and_even_out_a_skewed_map():
     values = np.geomspace(1, 1024, 5000).astype(np.float32)
-    breaks = find_breaks(Histogram.of(values), "geometric", 5)
+    breaks = find_breaks(Histogram.from_values(values), "geometric", 5)
     np.testing.assert_allclose(breaks, [4, 16, 64, 256], rtol=0.02)
 
 
 def test_equal_widths():
-    assert find_breaks(Histogram.of(np.float32([0, 1, 10])), "equal", 5).tolist() == [2, 4, 6, 8]
+    assert find_breaks(Histogram.from_values(np.float32([0, 1, 10])), "equal", 5).tolist() == [2, 4, 6, 8]
 
 
 def test_a_far_outlier_leaves_a_rasters_quantiles_right(tmp_path):

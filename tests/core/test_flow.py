@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from builders import field
-from headscarp.core.factors.flow import NOWHERE, route
-from headscarp.core.factors.neighbours import ACROSS, DOWN
-from headscarp.core.progress import Progress
-from headscarp.core.raster.grid import Grid
+from headscarp.core.common.progress import Progress
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.terrain.flow import NOWHERE, route
+from headscarp.core.terrain.neighbours import ACROSS, DOWN
 
 
 def routed(elevation, width=10, height=10):

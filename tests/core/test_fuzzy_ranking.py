@@ -3,7 +3,7 @@ import pytest
 from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 
-from headscarp.core.models.fuzzy.ranking import best_first, crowding, enora_levels, nsga2_levels, slots
+from headscarp.core.methods.fuzzy.ranking import best_first, crowding, enora_levels, nsga2_levels, slots
 
 
 def pymoo_levels(objectives):

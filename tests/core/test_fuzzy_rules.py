@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from skfuzzy import gaussmf
 
-from headscarp.core.classes.schemes import Scheme
-from headscarp.core.models.bivariate import FrequencyRatio
-from headscarp.core.models.encoders import RatioEncoder, RawEncoder
-from headscarp.core.models.fuzzy.axes import Axis
-from headscarp.core.models.fuzzy.rules import Rule, RuleBase, Term
-from headscarp.core.models.fuzzy.sets import similarity
-from headscarp.core.models.fuzzy.wording import Wording
-from headscarp.core.raster.factor import Factor, Kind
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.data.factor_classes import FactorClasses
+from headscarp.core.methods.bivariate.weights import FrequencyRatio
+from headscarp.core.methods.fuzzy.axes import Axis
+from headscarp.core.methods.fuzzy.rule_text import RuleText
+from headscarp.core.methods.fuzzy.rules import Rule, RuleBase, Term
+from headscarp.core.methods.fuzzy.sets import similarity
+from headscarp.core.methods.learning.encoders import RatioEncoder, RawEncoder
 
 ROCKS = {1.0: "granite", 2.0: "shale", 3.0: "marl", 4.0: "limestone", 5.0: "gneiss"}
 FACTORS = [Factor("slope"), Factor("rock", Kind.CATEGORICAL, ROCKS, codes=(*ROCKS,)), Factor("aspect", Kind.CIRCULAR)]
@@ -78,7 +78,7 @@ def test_similarity_agrees_with_summing_scikit_fuzzys_curves(count):
 
 
 def test_rules_read_in_the_factors_units_and_class_names():
-    wording = Wording(BASE, RawEncoder(FACTORS))
+    wording = RuleText(BASE, RawEncoder(FACTORS))
     assert [wording.sentence(rule) for rule in BASE.rules] == [
         "IF slope is high (above 33) AND rock is shale or marl THEN susceptibility is high",
         "IF aspect is south-east, south or south-west THEN susceptibility is high",
@@ -90,8 +90,8 @@ def test_rules_read_in_the_factors_units_and_class_names():
 def test_rules_on_ratios_name_the_classes_and_long_lists_are_cut():
     unnamed = Factor("soil", Kind.CATEGORICAL, codes=tuple(range(20)))
     ratios = [np.array([2, 0, 1.8, 2, 1.9]), np.linspace(0, 2, 20)]
-    encoder = RatioEncoder(FrequencyRatio([Scheme(FACTORS[0], (5, 10, 20, 30)), Scheme(unnamed)], ratios))
-    wording = Wording(RuleBase([Axis(0, 2)] * 2, np.array([[0, 1]] * 2), np.full((2, 2), 0.35), []), encoder)
+    encoder = RatioEncoder(FrequencyRatio([FactorClasses(FACTORS[0], (5, 10, 20, 30)), FactorClasses(unnamed)], ratios))
+    wording = RuleText(RuleBase([Axis(0, 2)] * 2, np.array([[0, 1]] * 2), np.full((2, 2), 0.35), []), encoder)
     assert wording.condition(Term(0, 1)) == ("slope", "up to 5 or above 10")
     assert wording.condition(Term(0, 0)) == ("slope", "5 to 10")
     assert wording.condition(Term(1, 1)) == ("soil", "class 19, 18, 17, 16, 15 or 3 others")

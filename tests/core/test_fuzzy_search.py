@@ -6,14 +6,14 @@ from sklearn.metrics import roc_auc_score
 
 from builders import Log
 from headscarp.core import EnoraFuzzyClassifier, Nsga2FuzzyClassifier
+from headscarp.core.common.progress import Progress
 from headscarp.core.errors import Cancelled, HeadscarpError
 from headscarp.core.methods.fuzzy import FuzzyOptions
-from headscarp.core.models.fuzzy.fitness import Fitness
-from headscarp.core.models.fuzzy.ranking import enora_levels, nsga2_levels
-from headscarp.core.models.fuzzy.search import Search
-from headscarp.core.models.fuzzy.sets import similarity
-from headscarp.core.models.rows import Rows
-from headscarp.core.progress import Progress
+from headscarp.core.methods.fuzzy.fitness import Fitness
+from headscarp.core.methods.fuzzy.ranking import enora_levels, nsga2_levels
+from headscarp.core.methods.fuzzy.search import Search
+from headscarp.core.methods.fuzzy.sets import similarity
+from headscarp.core.methods.learning.rows import Rows
 
 both = pytest.mark.parametrize("classifier", [Nsga2FuzzyClassifier, EnoraFuzzyClassifier])
 

@@ -21,7 +21,7 @@ def test_measures_agree_with_scikit_learn_on_tied_scores(seed):
     assert scores.auc() == pytest.approx(metrics.roc_auc_score(truth, score))
 
     threshold = scores.best_threshold()
-    found = Confusion.of([scores], [threshold]).balanced().measures()
+    found = Confusion.at_thresholds([scores], [threshold]).balanced().measures()
     false_rate, true_rate, _ = metrics.roc_curve(truth, score)
     assert found["sensitivity"] + found["specificity"] - 1 == pytest.approx((true_rate - false_rate).max())
     calls, weight = score > threshold, np.where(truth, 1 / 30, 1 / 200)

@@ -11,15 +11,15 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neural_network import MLPClassifier
 
 from headscarp.core import AbcAnnClassifier, AnnClassifier, PsoAnnClassifier
-from headscarp.core.arrays import logistic
-from headscarp.core.models.neural.loss import Loss
-from headscarp.core.models.neural.marquardt import descend, jacobian
-from headscarp.core.models.neural.network import Shape
-from headscarp.core.models.neural.screening import screened
-from headscarp.core.models.neural.sources import NetworkSources
-from headscarp.core.models.rows import Rows
-from headscarp.core.models.search.bees import forage
-from headscarp.core.models.search.particles import Flight
+from headscarp.core.common.arrays import logistic
+from headscarp.core.methods.learning.rows import Rows
+from headscarp.core.methods.neural.food_sources import NetworkFoodSources
+from headscarp.core.methods.neural.loss import Loss
+from headscarp.core.methods.neural.marquardt import jacobian, levenberg_marquardt
+from headscarp.core.methods.neural.network import Shape
+from headscarp.core.methods.neural.sampled_loss import screened
+from headscarp.core.methods.swarms.bees import bee_colony
+from headscarp.core.methods.swarms.particles import ParticleSwarm
 
 each_trainer = pytest.mark.parametrize("kind", [AnnClassifier, PsoAnnClassifier, AbcAnnClassifier])
 
@@ -34,7 +34,7 @@ def loss_of(rows=200, neurons=3):
     random = np.random.default_rng(1)
     features = np.vstack([random.normal(size=(4, rows)), np.ones(rows)])
     table = Rows(features, features[0] + random.logistic(size=rows) > 0, random.random(rows), np.zeros(5, bool))
-    return Loss.of(features, table, neurons, 0.1), random
+    return Loss.from_features(features, table, neurons, 0.1), random
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -59,7 +59,7 @@ def test_the_network_is_scikit_learns_perceptron():
 def test_levenberg_marquardt_reaches_the_minimum_that_scipy_finds():
     loss, random = loss_of(neurons=1)
     [start] = loss.random_networks(1, random)
-    [best] = islice(descend(loss, start), 49, 50)
+    [best] = islice(levenberg_marquardt(loss, start), 49, 50)
     assert best.cost == pytest.approx(
         minimize(lambda weights: loss(weights[None])[0], start.astype(float)).fun, abs=1e-5
     )
@@ -72,7 +72,7 @@ def rastrigin(x):
 @pytest.mark.parametrize("cost", [rastrigin, lambda x: rosen(x.T)])
 def test_the_swarm_finds_known_minima(cost):
     random = np.random.default_rng(0)
-    search = Flight(0.7, 1.5, 1.5, 5, 2).search(lambda x, _: cost(x), random.uniform(-5, 5, (60, 2)), random)
+    search = ParticleSwarm(0.7, 1.5, 1.5, 5, 2).search(lambda x, _: cost(x), random.uniform(-5, 5, (60, 2)), random)
     np.testing.assert_allclose(next(islice(search, 300, None)).position, 1, atol=1e-3)
 
 
@@ -97,15 +97,15 @@ class Points:
 
 def test_the_colony_finds_a_known_minimum_and_keeps_it_through_scouting():
     random = np.random.default_rng(0)
-    bests = list(islice(forage(points := Points(random), 100, random), 800))
+    bests = list(islice(bee_colony(points := Points(random), 100, random), 800))
     np.testing.assert_allclose(bests[-1].position, 1, atol=1e-3)
     assert points.scouts and (np.diff([best.cost for best in bests]) <= 0).all()
 
 
 def test_a_bees_shortcut_costs_what_the_whole_network_does():
     loss, random = loss_of()
-    sources = NetworkSources(loss, 10, random)
-    list(islice(forage(sources, 20, random), 300))
+    sources = NetworkFoodSources(loss, 10, random)
+    list(islice(bee_colony(sources, 20, random), 300))
     np.testing.assert_allclose(sources.costs, loss(sources.positions), atol=1e-5)
 
 
@@ -156,7 +156,7 @@ def test_sizes_past_the_limits_are_refused():
 def test_importing_pyswarms_leaves_no_trace(tmp_path):
     script = """
 import logging, os
-from headscarp.core.models.search import particles
+from headscarp.core.methods.swarms import particles
 print(logging.root.handlers, logging.root.level, os.listdir(), os.environ.get("LOG_CFG"))
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True, env=os.environ)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy
 
-from headscarp.core import packages
+from headscarp.core.common import packages
 
 KEPT = f"numpy=={np.__version__} scipy=={scipy.__version__}"
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"

@@ -4,7 +4,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from headscarp.core.evaluation.roc import Scores
-from headscarp.core.evaluation.significance import Comparison
+from headscarp.core.evaluation.significance import SignificanceTests
 
 
 def maps(seed, count=3):
@@ -26,7 +26,7 @@ def losses(folds):
 @pytest.mark.parametrize("seed", range(4))
 def test_against_scipy_statsmodels_and_delongs_own_formula(seed):
     given = maps(seed)
-    found = Comparison.of(given)
+    found = SignificanceTests.from_scores(given)
     friedman = stats.friedmanchisquare(*map(losses, given.values()))
     assert (found.chi2, found.p) == pytest.approx((friedman.statistic, friedman.pvalue))
     for pair in found.pairs:
@@ -44,11 +44,11 @@ def test_against_scipy_statsmodels_and_delongs_own_formula(seed):
 def test_with_two_maps_friedmans_test_is_the_sign_test():
     given = maps(0, 2)
     signs = np.sign(losses(given["0"]) - losses(given["1"]))
-    assert Comparison.of(given).chi2 == pytest.approx(signs.sum() ** 2 / np.count_nonzero(signs))
+    assert SignificanceTests.from_scores(given).chi2 == pytest.approx(signs.sum() ** 2 / np.count_nonzero(signs))
 
 
 def test_signs_favour_the_better_map():
-    found = Comparison.of(maps(1, 6))
+    found = SignificanceTests.from_scores(maps(1, 6))
     [pair] = (pair for pair in found.pairs if (pair.first, pair.second) == ("0", "5"))
     assert min(pair.auc_gain, pair.delong_z, pair.wilcoxon_z) > 0 and found.mean_ranks["0"] < found.mean_ranks["5"]
 
@@ -59,5 +59,5 @@ def test_equal_maps_are_called_different_about_one_time_in_twenty():
         truths = [np.append(random.normal(1, 1, size), random.normal(0, 1, 100)) for size in (10, 30, 20)]
         noisy = {name: [truth + random.normal(size=len(truth)) for truth in truths] for name in "ab"}
         folds = {name: [Scores(score[:-100], score[-100:]) for score in scores] for name, scores in noisy.items()}
-        alarms.append(Comparison.of(folds).verdict("a", "b") != 0)
+        alarms.append(SignificanceTests.from_scores(folds).verdict("a", "b") != 0)
     assert 0.02 < np.mean(alarms) < 0.1

@@ -4,14 +4,14 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from builders import field, raster
+from headscarp.core.common.progress import Progress
 from headscarp.core.decisions.classmap import ClassMap, class_stacks
 from headscarp.core.decisions.upslope import GAPS, _open_ways, highest_upslope
-from headscarp.core.factors.flow import step_lengths
-from headscarp.core.factors.neighbours import steps
-from headscarp.core.progress import Progress
 from headscarp.core.raster import windows
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.layers import Layers
+from headscarp.core.terrain.flow import step_lengths
+from headscarp.core.terrain.neighbours import steps
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,0 +1,20 @@
+"""The datum transformations that the user chose in the project, which QGIS's own tools follow too."""
+
+from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsCoordinateTransformContext
+
+from headscarp.core.geometry.crs import inverse
+
+
+def as_wkt(crs: QgsCoordinateReferenceSystem) -> str:
+    return crs.toWkt(Qgis.CrsWktVariant.PreferredGdal) if crs.isValid() else ""
+
+
+def chosen_operations(crs: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext) -> dict[str, str]:
+    """PROJ pipelines from this CRS, by the CRS that each leads to."""
+    operations = {}
+    for name in {name for pair in context.coordinateOperations() for name in pair}:
+        other = QgsCoordinateReferenceSystem(name)
+        if pipeline := context.calculateCoordinateOperation(crs, other):
+            is_reversed = context.mustReverseCoordinateOperation(crs, other)
+            operations[as_wkt(other)] = inverse(pipeline) if is_reversed else pipeline
+    return operations

@@ -1,0 +1,124 @@
+"""QGIS layers as the core's rasters and features."""
+
+from collections.abc import Iterator, Sequence
+from math import inf, isnan
+from pathlib import Path
+
+from osgeo import gdal
+from qgis.core import (
+    Qgis,
+    QgsCoordinateTransformContext,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsProcessingFeatureSource,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsRasterRange,
+    QgsVariantUtils,
+)
+
+from headscarp.algorithms.adapters.datums import as_wkt, chosen_operations
+from headscarp.algorithms.adapters.feature_tables import FeatureTable, batches, is_key
+from headscarp.core.common.progress import Progress
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.raster.band import Raster
+from headscarp.core.raster.features import Features
+
+PLAIN = int, float, str  # Values of these types are never NULL.
+
+
+def as_raster(layer: QgsRasterLayer, datums: QgsCoordinateTransformContext) -> Raster:
+    if layer.providerType() != "gdal":
+        raise HeadscarpError(
+            f"'{layer.name()}' is a web, tile or virtual layer ({layer.providerType()}), not a raster file. "
+            "Export the data to a GeoTIFF and use that."
+        )
+    provider, bands, registry = layer.dataProvider(), range(1, layer.bandCount() + 1), QgsProviderRegistry.instance()
+    parts = registry.decodeUri("gdal", layer.source())
+    options = tuple(parts.pop("openOptions", ()))
+    uri = registry.encodeUri("gdal", parts) if options else layer.source()
+    # Given a path, QGIS names the layer after the file up to its first dot.
+    file = Path(uri)
+    is_unnamed = layer.name() in ("", file.name, file.name.split(".")[0])
+    return Raster(
+        uri,
+        file.stem if is_unnamed and file.is_file() else layer.name(),
+        as_wkt(layer.crs()),
+        nodata_ranges={band: list(map(_limits, provider.userNoDataValues(band))) for band in bands},
+        ignore_declared=[b for b in bands if provider.sourceHasNoDataValue(b) and not provider.useSourceNoDataValue(b)],
+        open_options=options,
+        operations=chosen_operations(layer.crs(), datums),
+    )
+
+
+def _limits(values: QgsRasterRange) -> tuple[float, float]:
+    return -inf if isnan(values.min()) else values.min(), inf if isnan(values.max()) else values.max()
+
+
+class VectorSource:
+    """A vector parameter. Its features can be fetched on any thread."""
+
+    def __init__(
+        self,
+        source: QgsProcessingFeatureSource,
+        datums: QgsCoordinateTransformContext,
+        part: str,
+        dropped_rows: int = 0,
+    ) -> None:
+        self._source, self._part, self._dropped_rows = source, part, dropped_rows
+        self.title, self._crs = source.sourceName(), as_wkt(source.sourceCrs())
+        self._operations = chosen_operations(source.sourceCrs(), datums)
+
+    def features(self, chosen_fields: Sequence[str] | None, progress: Progress) -> Features:
+        """Only the chosen columns are filled, or with None, all."""
+        names = self._source.fields().names()
+        wanted = {name.casefold() for name in (names if chosen_fields is None else chosen_fields)}
+        columns: dict[str, list[object]] = {name: [] for name in names}
+        filled = [(index, columns[name]) for index, name in enumerate(names) if name.casefold() in wanted]
+        geometries = []
+        for feature in self._fetch(progress):
+            geometries.append(_wkb(feature))
+            attributes = feature.attributes() if filled else []
+            for index, column in filled:
+                value = attributes[index]
+                column.append(value if type(value) in PLAIN or not QgsVariantUtils.isNull(value) else None)
+        return Features(self.title, self._crs, geometries, columns, self._operations)
+
+    def whole(self, progress: Progress) -> tuple[Features, FeatureTable]:
+        """The shapes for the core, and the features as they are, to be written again."""
+        source, rows = self._source, list(self._fetch(progress))
+        shapes = Features(self.title, self._crs, [_wkb(row) for row in progress.each(rows)], {}, self._operations)
+        return shapes, FeatureTable(
+            source.fields(), source.wkbType(), source.sourceCrs(), rows, len(rows), is_key(source.fields(), rows)
+        )
+
+    def _fetch(self, progress: Progress) -> Iterator[QgsFeature]:
+        # The core repairs invalid shapes, where QGIS would stop.
+        unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+        remaining = batches(self._source.getFeatures(QgsFeatureRequest(), unchecked), progress)
+        while batch := self._next(remaining):
+            yield from batch
+        if self._dropped_rows:
+            progress.note(f"Rows of '{self.title}' without two coordinates, skipped: {self._dropped_rows:,}.")
+
+    def _next(self, remaining: Iterator[list[QgsFeature]]) -> list[QgsFeature]:
+        """QGIS takes a read that fails for the end of the layer, so listen to GDAL beneath it."""
+        failures: list[str] = []
+        gdal.PushErrorHandler(lambda level, _, text: failures.extend([text] * (level >= gdal.CE_Failure)))
+        try:
+            batch = next(remaining, [])
+        finally:
+            gdal.PopErrorHandler()
+        if failures:
+            raise HeadscarpError(
+                f"The layer '{self.title}' cannot be read to its end. If it is damaged or cut short, copy or export "
+                f"it again. The cause: {failures[0]}"
+            )
+        return batch
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self._part})" if self._part else self.title
+
+
+def _wkb(feature: QgsFeature) -> bytes:
+    return feature.geometry().asWkb().data()

@@ -1,0 +1,123 @@
+"""A run's destinations. Files are staged, so they appear together when the run has succeeded."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingUtils, QgsVectorLayer
+
+from headscarp.algorithms.adapters import vector_sinks
+from headscarp.algorithms.adapters.feature_tables import FeatureTable, batches
+from headscarp.algorithms.adapters.styles import (
+    Style,
+    apply_on_loading,
+    as_document,
+    is_vector,
+    keep_in_layer,
+    save_beside,
+)
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.staging import Staging
+from headscarp.core.mapping.sample_points import Points
+from headscarp.core.raster.writer import check_raster_name
+
+LAYER_NAME_CHECKS = {"rasterDestination": check_raster_name, "sink": vector_sinks.check_vector_name}
+
+
+class Outputs:
+    """Every path is claimed at the start, so a bad one costs no run."""
+
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        values: dict[str, Any],
+        context: QgsProcessingContext,
+        staging: Staging,
+        input_tables: vector_sinks.Tables,
+    ) -> None:
+        self._algorithm, self._given, self._context = algorithm, values, context
+        self._staging = staging
+        self.results: dict[str, Any] = {}
+        self._staged: dict[str, Path] = {}
+        for parameter in algorithm.destinationParameterDefinitions():
+            name, kind = parameter.name(), parameter.type()
+            check_name = LAYER_NAME_CHECKS.get(kind)
+            resolve = algorithm.parameterAsOutputLayer if check_name else algorithm.parameterAsFileOutput
+            if kind == "sink" and values.get(name) and not vector_sinks.is_file(values[name], input_tables):
+                self.results[name] = None  # QGIS names it when it is made.
+            elif values.get(name) and (target := resolve(values, name, context)):
+                self.results[name] = target
+                if check_name:
+                    check_name(Path(target))
+                if kind != "folderDestination":
+                    self._staged[name] = staging.path(target)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.results
+
+    def __getitem__(self, name: str) -> Path:
+        return self._staged[name]
+
+    def get(self, name: str) -> Path | None:
+        return self._staged.get(name)
+
+    def folder(self, name: str) -> Callable[[str], Path] | None:
+        """Where to write each of its files, by name."""
+        return (lambda file: self._staging.path(Path(self.results[name], file))) if name in self else None
+
+    def style(self, name: str, style: Style) -> None:
+        """A vector layer is styled after it has been written."""
+        if self.results.get(name):
+            self._style(name, style)
+        elif name in self:  # It waits for its database.
+            self._staging.last_steps.append(lambda: self._style(name, style))
+
+    def _style(self, name: str, style: Style) -> None:
+        path, output = self.get(name), self.results[name]
+        if is_vector(style):
+            keep_in_layer(style, QgsVectorLayer(str(path)) if path else self._layer(output))
+        document = as_document(style)
+        # A raster of the same name needs the .qml more, since it has no other place for a style.
+        if path and not (is_vector(style) and Path(output).with_suffix(".tif").exists()):
+            save_beside(path, style)
+        apply_on_loading(document, output, self._context)
+
+    def write_points(self, name: str, points: Points, progress: Progress) -> None:
+        self.write(
+            name, FeatureTable.from_points(points.for_spreadsheet() if self._is_sheet(name) else points), progress
+        )
+
+    def write(self, name: str, table: FeatureTable, progress: Progress) -> None:
+        table = table.for_spreadsheet() if self._is_sheet(name) else table
+        if path := self.get(name):
+            self._fill(name, str(path), table, progress)
+            vector_sinks.check_whole(path, table.count, progress)
+        elif vector_sinks.is_temporary(self._given[name]):
+            self._write_directly(name, table, progress)
+        else:  # A table in a database cannot be staged, so it waits until nothing can fail or be cancelled.
+            table = replace(table, features=[row for batch in batches(table.features, progress) for row in batch])
+            table = vector_sinks.fitted(table, self._given[name], progress)[0]
+            self._staging.last_steps.append(lambda: self._write_directly(name, table, Progress()))
+
+    def _write_directly(self, name: str, table: FeatureTable, progress: Progress) -> None:
+        self.results[name] = self._fill(name, self._given[name], table, progress)
+
+    def _fill(self, name: str, destination: Any, table: FeatureTable, progress: Progress) -> str:
+        """The sink closes on return. Gives the name under which QGIS knows the layer."""
+        table, options = vector_sinks.fitted(table, destination, progress)
+        arguments = {name: destination}, name, self._context, table.fields, table.kind, table.crs
+        feedback = self._context.feedback()
+        self._context.setFeedback(None)  # QGIS warns twice for each field with a label, which buries the log.
+        try:
+            sink, output = self._algorithm.parameterAsSink(*arguments, layerOptions=options)
+        finally:
+            self._context.setFeedback(feedback)
+        vector_sinks.fill(sink, table, Path(self.results[name] or name).name, progress)
+        return output
+
+    def _is_sheet(self, name: str) -> bool:
+        return name in self._staged and self[name].suffix.lower() in vector_sinks.SPREADSHEETS
+
+    def _layer(self, output: str) -> QgsVectorLayer | None:
+        return QgsProcessingUtils.mapLayerFromString(output, self._context)

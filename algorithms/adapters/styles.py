@@ -1,0 +1,143 @@
+"""How outputs look: in a .qml beside the file, and on the layer that QGIS opens after a run."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import ClassVar, TypeAlias
+
+from qgis.core import (
+    Qgis,
+    QgsCategorizedSymbolRenderer,
+    QgsColorRampShader,
+    QgsFeatureRenderer,
+    QgsFillSymbol,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsLineSymbol,
+    QgsMapLayer,
+    QgsMarkerSymbol,
+    QgsPalettedRasterRenderer,
+    QgsProcessingContext,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsRasterRenderer,
+    QgsRasterShader,
+    QgsReadWriteContext,
+    QgsRendererCategory,
+    QgsSingleBandPseudoColorRenderer,
+    QgsSymbol,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtXml import QDomDocument
+
+from headscarp.core.common.palette import CATEGORIES, SUSCEPTIBILITY, class_colours
+from headscarp.core.common.staging import OUR_MARK
+
+Style: TypeAlias = QgsRasterRenderer | QgsFeatureRenderer
+
+
+def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY, band: int = 1) -> Style:
+    high = high if high > low else low + 1
+    stops = [QgsGradientStop(i / (len(colours) - 1), QColor(colour)) for i, colour in enumerate(colours)]
+    gradient = QgsGradientColorRamp(stops[0].color, stops[-1].color, False, stops[1:-1])
+    function = QgsColorRampShader(low, high, gradient)
+    values = [low + (high - low) * stop.offset for stop in stops]
+    function.setColorRampItemList(
+        [
+            QgsColorRampShader.ColorRampItem(value, stop.color, f"{value:.4g}")
+            for value, stop in zip(values, stops, strict=True)
+        ]
+    )
+    shader = QgsRasterShader(low, high)
+    shader.setRasterShaderFunction(function)
+    renderer = QgsSingleBandPseudoColorRenderer(None, band, shader)
+    renderer.setClassificationMin(low)
+    renderer.setClassificationMax(high)
+    return renderer
+
+
+def classes(names: Sequence[str]) -> Style:
+    return categories(dict(enumerate(names, 1)), class_colours(len(names)))
+
+
+def categories(labels: Mapping[float, str], colours: Sequence[str] = CATEGORIES) -> Style:
+    pairs = zip(labels.items(), cycle(colours))
+    entries = [QgsPalettedRasterRenderer.Class(code, QColor(colour), name) for (code, name), colour in pairs]
+    return QgsPalettedRasterRenderer(None, 1, entries)
+
+
+def coded(expression: str, legend: Iterable[tuple[int | None, str, str]], kind: Qgis.WkbType, outlined: bool) -> Style:
+    """Features by a code, with its name and colour. Those listed later are drawn on top."""
+    shape = QgsWkbTypes.geometryType(kind)
+    entries = [
+        QgsRendererCategory(code, _symbol(shape, QColor(colour), outlined), name) for code, name, colour in legend
+    ]
+    for level, entry in enumerate(entries):
+        entry.symbol().symbolLayer(0).setRenderingPass(level)
+    renderer = QgsCategorizedSymbolRenderer(expression, entries)
+    renderer.setUsingSymbolLevels(outlined)
+    return renderer
+
+
+def _symbol(shape: Qgis.GeometryType, colour: QColor, outlined: bool) -> QgsSymbol:
+    """An outline keeps a house in sight at any scale. Without one, a hairline hides the seams between zones."""
+    edge = (colour.darker(130) if outlined else colour).name()
+    if shape == Qgis.GeometryType.Point:
+        return QgsMarkerSymbol.createSimple({"color": colour.name(), "outline_color": edge, "size": "1.8"})
+    if shape == Qgis.GeometryType.Line:
+        return QgsLineSymbol.createSimple({"line_color": colour.darker(110).name(), "line_width": "0.7"})
+    width = "0.4" if outlined else "0"
+    return QgsFillSymbol.createSimple({"color": colour.name(), "outline_color": edge, "outline_width": width})
+
+
+def is_vector(style: Style) -> bool:
+    return isinstance(style, QgsFeatureRenderer)
+
+
+def keep_in_layer(style: Style, layer: QgsVectorLayer | None) -> None:
+    """A temporary layer has no file to put a .qml beside, and a GeoPackage may hold many layers."""
+    if layer is not None and layer.isSpatial():
+        layer.setRenderer(style.clone())
+        if layer.storageType() == "GPKG":
+            save = (
+                getattr(layer, "saveStyleToDatabaseV2", None) or layer.saveStyleToDatabase
+            )  # It came after QGIS 3.40.
+            save("Headscarp", OUR_MARK, True, "", QgsMapLayer.StyleCategory.Symbology)
+
+
+def as_document(style: Style) -> QDomDocument:
+    document = QDomDocument("qgis")
+    root = document.createElement("qgis")
+    root.setAttribute("version", Qgis.version())
+    root.setAttribute("styleCategories", "Symbology")
+    document.appendChild(root).appendChild(document.createComment(OUR_MARK))
+    if is_vector(style):
+        root.appendChild(style.save(document, QgsReadWriteContext()))
+    else:
+        style.writeXml(document, root.appendChild(document.createElement("pipe")).toElement())
+    return document
+
+
+def save_beside(path: Path, style: Style) -> None:
+    path.with_suffix(".qml").write_text(as_document(style).toString(), "utf-8")
+
+
+def apply_on_loading(style: QDomDocument, output: str, context: QgsProcessingContext) -> None:
+    """Processing ignores the .qml when it opens an output."""
+    if context.willLoadLayerOnCompletion(output):
+        context.layerToLoadOnCompletionDetails(output).setPostProcessor(_StyleLoader(style))
+
+
+class _StyleLoader(QgsProcessingLayerPostProcessorInterface):
+    waiting: ClassVar[set["_StyleLoader"]] = set()  # QGIS keeps no Python object alive.
+
+    def __init__(self, style: QDomDocument) -> None:
+        super().__init__()
+        self._style = style
+        self.waiting.add(self)
+
+    def postProcessLayer(self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: object) -> None:
+        layer.importNamedStyle(self._style)
+        layer.triggerRepaint()
+        self.waiting.discard(self)

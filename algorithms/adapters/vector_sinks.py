@@ -1,0 +1,80 @@
+"""Features into any vector destination of QGIS."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from qgis.core import Qgis, QgsDataSourceUri, QgsFeatureSink, QgsProviderRegistry, QgsVectorFileWriter, QgsVectorLayer
+
+from headscarp.algorithms.adapters.feature_tables import FeatureTable, batches
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.staging import write_error
+from headscarp.core.errors import HeadscarpError
+
+NOT_A_FILE = r"TEMPORARY_OUTPUT$|\w\w+:"  # Such as memory:, ogr: or postgres:, but not a drive letter.
+OWN_COLUMNS = {"fid": "FID", "geom": "GEOMETRY_NAME"}  # Of a GeoPackage, with the options that rename them.
+SPREADSHEETS = (".csv", ".xlsx", ".ods")
+
+Tables = Sequence[tuple[str, str | None]]  # Files, each with the layer that is read from it; None for its first.
+
+
+def _as_text(destination: Any) -> str:
+    return str(destination.sink.staticValue() if hasattr(destination, "sink") else destination)
+
+
+def is_temporary(destination: Any) -> bool:
+    return _as_text(destination).startswith(("TEMPORARY_OUTPUT", "memory:"))
+
+
+def is_file(destination: Any, inputs: Tables) -> bool:
+    """A GeoPackage that holds inputs may take a new layer, but not lose one of them."""
+    text = _as_text(destination)
+    if not re.match(NOT_A_FILE, text):
+        return True
+    uri = QgsDataSourceUri(text.removeprefix("ogr:"))
+    for path, layer in inputs:
+        if Path(path).resolve() == Path(uri.database()).resolve():
+            name = layer or QgsProviderRegistry.instance().querySublayers(path)[0].name()
+            if name.casefold() == uri.table().casefold():
+                raise HeadscarpError(f"The output layer '{name}' is also an input. Choose another name.")
+    return False
+
+
+def check_vector_name(path: Path) -> None:
+    if not path.suffix or not QgsVectorFileWriter.driverForExtension(path.suffix):
+        raise HeadscarpError(f"'{path.name}' does not end like a vector file. Use an ending such as .gpkg.")
+
+
+def fitted(table: FeatureTable, destination: Any, progress: Progress) -> tuple[FeatureTable, list[str]]:
+    """The table and layer options under which a GeoPackage takes fields that have its own columns' names."""
+    text, reserved = _as_text(destination).lower(), table.reserved()
+    if text.startswith("ogr:"):  # QGIS passes no option to such a layer, so the fields must give way.
+        for old, new in reserved.items():
+            progress.log(f"The database needs the name '{old}', so that field is written as '{new}'.")
+        return table.renamed(reserved), []
+    options = [f"{OWN_COLUMNS[old.lower()]}={new}" for old, new in reserved.items()]
+    return table, options if text.endswith(".gpkg") else []
+
+
+def fill(sink: QgsFeatureSink, table: FeatureTable, name: str, progress: Progress) -> None:
+    done = 0
+    for batch in batches(table.features, progress):
+        progress.update(done / table.count)
+        done += len(batch)
+        if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
+            raise write_error(name, sink.lastError())
+    if not sink.flushBuffer():
+        raise write_error(name, sink.lastError())
+
+
+def check_whole(path: Path, expected: int, progress: Progress) -> None:
+    """Most formats write when they close, where QGIS drops any error."""
+    layer, count = QgsVectorLayer(str(path)), 0
+    if path.suffix.lower() == ".gpkg":  # Its features are one transaction, and their index another.
+        indexed = not layer.isSpatial() or layer.hasSpatialIndex() != Qgis.SpatialIndexPresence.NotPresent
+        count = layer.featureCount() * indexed
+    else:
+        count = sum(map(len, batches(layer.getFeatures(), progress)))
+    if expected and count != expected:
+        raise write_error(path.name, "it came out incomplete")

@@ -1,0 +1,128 @@
+"""The algorithms that turn a vector layer into a factor."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from headscarp.algorithms.base import Algorithm, Group
+from headscarp.algorithms.parameters import shared
+from headscarp.algorithms.parameters.kinds import (
+    Parameter,
+    Source,
+    advanced,
+    amount,
+    choice,
+    field,
+    flag,
+    raster,
+    raster_output,
+    text,
+    vector,
+)
+from headscarp.core.common.progress import Progress
+from headscarp.core.settings import DENSITY_CELLS, VARIOGRAMS
+
+if TYPE_CHECKING:
+    from headscarp.algorithms.adapters.inputs import Inputs
+    from headscarp.algorithms.adapters.outputs import Outputs
+
+
+class VectorFactor(Algorithm):
+    toolbox_group = Group.PREPARE
+    page = "factors.md#vector-layers"
+    recipe: ClassVar[str]  # Its class in `core.workflow.recipes`.
+    layer: ClassVar[tuple[str, Any]]  # The input's label, and its kind of geometry.
+    product: ClassVar[str]
+
+    def own_parameters(self) -> list[Parameter]:
+        raise NotImplementedError
+
+    def parameters(self) -> list[Parameter]:
+        label, geometry = self.layer
+        return [
+            vector("INPUT", label, "In any CRS.", geometry),
+            raster("GRID", "Raster that gives the grid", "Usually the DEM."),
+            *self.own_parameters(),
+            text("NAME", "Name of the factor", "As the report will show it. By default, after the layer or field."),
+            raster_output("OUTPUT", self.product, "A factor that any method takes as it is."),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.algorithms.adapters.map_outputs import factor_style
+        from headscarp.core.factors import from_vectors as recipes
+        from headscarp.core.workflow.make_factors import derive_from_features
+
+        features, recipe = inputs.loaded("INPUT", progress), inputs.build(getattr(recipes, self.recipe), progress)
+        derived = derive_from_features(features, inputs.get("GRID"), recipe, outputs["OUTPUT"], progress)
+        outputs.style("OUTPUT", factor_style(derived))
+
+
+class DistanceFactor(VectorFactor):
+    """Maps the distance in metres to the nearest road, river, fault or other feature.
+
+    Features outside the grid count too. Inside a polygon the distance is 0, unless you measure to the
+    outlines, as for geological contacts.
+    """
+
+    title = "Distance factor"
+    recipe = "DistanceTo"
+    layer = "Points, lines or polygons", Source.VectorAnyGeometry
+    product = "Distance"
+
+    def own_parameters(self) -> list[Parameter]:
+        return [flag("OUTLINES", "Measure to the outlines of polygons", "From inside them too.")]
+
+
+class DensityFactor(VectorFactor):
+    """Maps the kilometres of line, or the number of points, per square kilometre round each cell.
+
+    Polygons count by their outlines. Features outside the grid count too, so do not clip the layer first.
+    """
+
+    title = "Density factor"
+    recipe = "DensityOf"
+    layer = "Points or lines", Source.VectorAnyGeometry
+    product = "Density"
+
+    def own_parameters(self) -> list[Parameter]:
+        return [amount("RADIUS", "Radius (m)", f"By default about {DENSITY_CELLS} cells.")]
+
+
+class CategoryFactor(VectorFactor):
+    """Turns a map of geology, soil or land cover into a factor of classes.
+
+    The field may hold text or numbers. Its values become the class names in the legend and the report.
+
+    A cell takes the polygon under its centre, or the smaller if two overlap. Under no polygon it has no
+    value, and a susceptibility map will have none there either.
+    """
+
+    title = "Category factor"
+    recipe = "CategoriesOf"
+    layer = "Polygons", Source.VectorPolygon
+    product = "Categories"
+
+    def own_parameters(self) -> list[Parameter]:
+        return [field("FIELD", "Field that names the class", "Text or numbers.", of="INPUT", optional=False)]
+
+
+class KrigingFactor(VectorFactor):
+    """Interpolates rainfall, or any other value measured at points, by ordinary kriging.
+
+    The variogram is fitted for you. The log gives it, with the error of predicting each gauge from the
+    others. If that is no smaller than the error of their plain mean, the pattern means little.
+
+    Gauges outside the grid count too, and those at one place are averaged. Ten or more are advisable.
+    """
+
+    title = "Kriging factor"
+    recipe = "KrigingOf"
+    layer = "Gauges", Source.VectorPoint
+    product = "Kriged values"
+
+    def own_parameters(self) -> list[Parameter]:
+        return [
+            field("FIELD", "Field with the values", "Empty values are skipped.", of="INPUT", optional=False),
+            *advanced(choice("VARIOGRAM", "Variogram", "auto: the one that fits best.", VARIOGRAMS, VARIOGRAMS[0])),
+            *advanced(shared.nodata()),
+        ]

@@ -1,0 +1,48 @@
+"""Leads the Help buttons of QGIS's dialogs to the manual."""
+
+from importlib import import_module
+from types import SimpleNamespace
+from typing import Any
+
+from qgis.core import QgsApplication
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QObject, QUrl, pyqtSlot
+from qgis.PyQt.QtGui import QDesktopServices
+
+from headscarp.algorithms.base import HELP_SCHEME
+from headscarp.algorithms.manual.window import Manual
+
+
+class HelpButtons(QObject):
+    def __init__(self) -> None:
+        super().__init__()
+        self.manual: Manual | None = None
+        QDesktopServices.setUrlHandler(HELP_SCHEME, self, "open")
+        # The modeler alone passes Qt by, and hands the address to a browser, which cannot open ours.
+        self._modeler = _modeler_dialog()
+        self._browser = getattr(self._modeler, "webbrowser", None)
+        if self._browser:
+            self._modeler.webbrowser = SimpleNamespace(open=lambda url: QDesktopServices.openUrl(QUrl(url)))
+
+    @pyqtSlot(QUrl)  # type: ignore[untyped-decorator]
+    def open(self, url: QUrl) -> None:
+        self._close_manual()
+        # A modal dialog, such as the modeler's, blocks every window but its own children.
+        self.manual = Manual(url.toString().partition(":")[2], QgsApplication.activeModalWidget())
+
+    def release(self) -> None:
+        QDesktopServices.unsetUrlHandler(HELP_SCHEME)
+        if self._browser:
+            self._modeler.webbrowser = self._browser
+        self._close_manual()
+
+    def _close_manual(self) -> None:
+        if self.manual is not None and not sip.isdeleted(self.manual):
+            self.manual.close()
+
+
+def _modeler_dialog() -> Any:
+    try:
+        return import_module("processing.modeler.ModelerParametersDialog")
+    except ImportError:
+        return None

@@ -1,0 +1,87 @@
+"""The algorithm of any method. A method's own class adds its parameters and help."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from headscarp.algorithms.base import Algorithm, Group
+from headscarp.algorithms.parameters import shared
+from headscarp.algorithms.parameters.kinds import Parameter, advanced, setting
+from headscarp.core.common.progress import Progress
+from headscarp.core.methods import METHODS
+from headscarp.core.methods.method import Method
+from headscarp.core.settings import Settings
+
+if TYPE_CHECKING:
+    from headscarp.algorithms.adapters.inputs import Inputs
+    from headscarp.algorithms.adapters.outputs import Outputs
+    from headscarp.core.evaluation.assessment import Result
+    from headscarp.core.mapping.score_raster import OutputLayers
+
+HOW_TO = (
+    "Give the factor rasters and the landslides, on any grid and in any CRS. The log says which were taken as "
+    "classes or directions. A DEM adds a hillshade and a comparison with slope alone.\n"
+    "<b>Validation:</b> <i>spatial</i> predicts each region from the others, which is the honest test. "
+    "<i>random</i> holds out a random share, as most papers do. <i>none</i> skips the test.\n"
+    "Read the <b>report</b> first: it says how far to trust the map. Scores are relative, not probabilities."
+)
+
+
+class ModelAlgorithm(Algorithm):
+    toolbox_group = Group.MAP
+    gives_auc = True
+
+    def own_parameters(self) -> list[Parameter]:
+        return []
+
+    def own_output_layers(self, outputs: Outputs) -> OutputLayers:
+        return {}
+
+    def write_own_outputs(self, result: Result, outputs: Outputs) -> None:
+        pass
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.name()]
+
+    def displayName(self) -> str:
+        return self.method.title
+
+    def shortHelpString(self) -> str:
+        return f"{super().shortHelpString()}\n{HOW_TO}"
+
+    def packages(self) -> Sequence[str]:
+        return self.method.packages
+
+    def option(self, name: str, label: str, help: str) -> Parameter:
+        return setting(name, label, help, of=self.method.options or Settings)
+
+    def encoding(self) -> Parameter:
+        return shared.encoding()
+
+    def parameters(self) -> list[Parameter]:
+        return [
+            *shared.factors(),
+            *shared.inventory(),
+            *shared.dem("It gives the grid, the report's hillshade and the slope checks. It is not a factor itself."),
+            *shared.training(self.method.sampling),
+            *advanced(self.encoding()),
+            *shared.model_outputs(),
+            *self.own_parameters(),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.algorithms.adapters import map_outputs
+        from headscarp.core.workflow.susceptibility import map_method
+
+        mapping, reporting = progress.split(3, "REPORT" in outputs)
+        layers, inventories, settings = inputs.for_training(progress)
+        rasters, options = (
+            map_outputs.rasters(outputs, self.own_output_layers(outputs)),
+            inputs.options(self.method, progress),
+        )
+        result = map_method(self.method, layers, inventories, rasters, settings, options, mapping)
+        map_outputs.write_model(result, outputs, reporting.still())
+        self.write_own_outputs(result, outputs)
+        map_outputs.write_assessment(result, inputs, outputs, reporting)

@@ -1,0 +1,53 @@
+"""The methods that weigh each class of each factor by itself."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from headscarp.algorithms.methods.base import ModelAlgorithm
+from headscarp.algorithms.parameters.kinds import Parameter, file_output, hidden
+
+if TYPE_CHECKING:
+    from headscarp.algorithms.adapters.outputs import Outputs
+    from headscarp.core.evaluation.assessment import Result
+
+
+class BivariateAlgorithm(ModelAlgorithm):
+    page = "methods.md#class-weights"
+
+    def encoding(self) -> Parameter:
+        return hidden(super().encoding())  # Class weights are an encoding of their own.
+
+    def own_parameters(self) -> list[Parameter]:
+        return [file_output("WEIGHTS", "Class weights", "Each class's counts and weight.", "csv")]
+
+    def write_own_outputs(self, result: Result, outputs: Outputs) -> None:
+        from headscarp.core.common.table_files import write_csv
+
+        if "WEIGHTS" in outputs:
+            tables = self.method.load().table(result.design.final)
+            write_csv(outputs["WEIGHTS"], [row for table in tables for row in table])
+
+
+class FrequencyRatio(BivariateAlgorithm):
+    """Maps landslide susceptibility by frequency ratio (FR).
+
+    Each factor is cut into classes. A class's ratio is its share of the landslide cells over its share of
+    the area, and a cell's score is the sum of its ratios.
+    """
+
+
+class StatisticalIndex(BivariateAlgorithm):
+    """Maps landslide susceptibility by statistical index (SI), also called information value.
+
+    Each factor is cut into classes. A class's index is the logarithm of its landslide density over that of
+    the whole area, and a cell's score is the sum of its indexes.
+    """
+
+
+class WeightsOfEvidence(BivariateAlgorithm):
+    """Maps landslide susceptibility by weights of evidence (WoE).
+
+    Each factor is cut into classes. A class's contrast compares the odds of a landslide inside it and
+    outside it, and a cell's score is the sum of its contrasts.
+    """

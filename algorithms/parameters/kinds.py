@@ -1,0 +1,136 @@
+"""Short ways to declare a parameter. Defaults, ranges and choices come from the core's settings."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, TypeAlias
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterBand,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterDefinition,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterFolderDestination,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+)
+
+from headscarp.core.settings import Checked, Settings
+
+Parameter: TypeAlias = QgsProcessingParameterDefinition
+Source = Qgis.ProcessingSourceType
+Number = Qgis.ProcessingNumberParameterType
+
+
+def explained(parameter: Parameter, help: str) -> Parameter:
+    parameter.setHelp(help)
+    return parameter
+
+
+def advanced(*parameters: Parameter) -> list[Parameter]:
+    for parameter in parameters:
+        parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return list(parameters)
+
+
+def hidden(parameter: Parameter) -> Parameter:
+    parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Hidden)
+    return parameter
+
+
+def on_request(output: Parameter) -> Parameter:
+    output.setCreateByDefault(False)
+    return output
+
+
+def setting(name: str, label: str, help: str, of: type[Checked] = Settings, **changes: Any) -> Parameter:
+    """The parameter for a field of some settings. `default` and `options` may be changed."""
+    [field] = (field for field in fields(of) if field.name == name.lower())
+    rules = {"default": field.default, **field.metadata, **changes}
+    if "options" in rules:
+        return choice(name, label, help, rules["options"], rules["default"])
+    if "range" not in rules:
+        return text(name, label, help)
+    kind = Number.Integer if field.type is int else Number.Double
+    parameter = QgsProcessingParameterNumber(name, label, kind, rules["default"], False, *rules["range"])
+    parameter.setMetadata({"widget_wrapper": {"decimals": 2}})
+    return explained(parameter, help)
+
+
+def text(name: str, label: str, help: str) -> Parameter:
+    return explained(QgsProcessingParameterString(name, label, optional=True), help)
+
+
+def flag(name: str, label: str, help: str) -> Parameter:
+    return explained(QgsProcessingParameterBoolean(name, label, False), help)
+
+
+def choice(name: str, label: str, help: str, options: Sequence[str], default: str | Sequence[str]) -> Parameter:
+    """Several can be chosen if the default is a sequence."""
+    several = not isinstance(default, str)
+    default = list(default) if several else default
+    return explained(QgsProcessingParameterEnum(name, label, list(options), several, default, False, True), help)
+
+
+def amount(name: str, label: str, help: str) -> Parameter:
+    """A number that may be left empty."""
+    parameter = QgsProcessingParameterNumber(name, label, Number.Double, optional=True, minValue=0)
+    return explained(parameter, help)
+
+
+def count(name: str, label: str, help: str) -> Parameter:
+    """A whole number that may be left empty."""
+    return explained(QgsProcessingParameterNumber(name, label, Number.Integer, optional=True, minValue=0), help)
+
+
+def raster(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    return explained(QgsProcessingParameterRasterLayer(name, label, optional=optional), help)
+
+
+def rasters(name: str, label: str, help: str, optional: bool = True) -> Parameter:
+    return explained(QgsProcessingParameterMultipleLayers(name, label, Source.Raster, optional=optional), help)
+
+
+def vectors(name: str, label: str, help: str) -> Parameter:
+    return explained(QgsProcessingParameterMultipleLayers(name, label, Source.VectorAnyGeometry, optional=True), help)
+
+
+def band(name: str, label: str, of: str) -> Parameter:
+    parameter = QgsProcessingParameterBand(name, label, parentLayerParameterName=of, optional=True)
+    return explained(parameter, "Needed only if the raster has several bands.")
+
+
+def vector(name: str, label: str, help: str, kind: Any = Source.VectorAnyGeometry, optional: bool = False) -> Parameter:
+    return explained(QgsProcessingParameterFeatureSource(name, label, [kind], optional=optional), help)
+
+
+def field(name: str, label: str, help: str, of: str, optional: bool = True) -> Parameter:
+    return explained(QgsProcessingParameterField(name, label, parentLayerParameterName=of, optional=optional), help)
+
+
+def raster_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    return explained(QgsProcessingParameterRasterDestination(name, label, optional=optional), help)
+
+
+def folder_output(name: str, label: str, help: str) -> Parameter:
+    return on_request(explained(QgsProcessingParameterFolderDestination(name, label, optional=True), help))
+
+
+def file_output(name: str, label: str, help: str, extension: str, optional: bool = True) -> Parameter:
+    kinds = f"{extension.upper()} files (*.{extension})"
+    return explained(QgsProcessingParameterFileDestination(name, label, kinds, optional=optional), help)
+
+
+def vector_output(name: str, label: str, help: str, kind: Any, optional: bool = False) -> Parameter:
+    return explained(QgsProcessingParameterFeatureSink(name, label, kind, None, optional, not optional), help)
+
+
+def points_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    return vector_output(name, label, help, Source.VectorPoint, optional)

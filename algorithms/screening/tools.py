@@ -1,0 +1,153 @@
+"""The tools that come before a map: which factors, and how large a network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from headscarp.algorithms.base import Algorithm, Group
+from headscarp.algorithms.methods.neural import ITERATIONS, PATIENCE
+from headscarp.algorithms.parameters import shared
+from headscarp.algorithms.parameters.kinds import Parameter, advanced, choice, count, file_output, setting, text
+from headscarp.core.common.progress import Progress
+from headscarp.core.methods import METHODS
+from headscarp.core.methods.neural import SWEEPS
+from headscarp.core.settings import TRAINING_DRAWS, ImportanceSettings
+
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from headscarp.algorithms.adapters.inputs import Inputs
+    from headscarp.algorithms.adapters.outputs import Outputs
+    from headscarp.core.report.sections.section import Section
+
+
+class ScreeningAlgorithm(Algorithm):
+    toolbox_group = Group.SCREEN
+    page = "neural.md#screening-factors"
+
+    def outputs(self, columns: str) -> list[Parameter]:
+        table = file_output("OUTPUT", "Table", f"CSV of {columns}.", "csv", optional=False)
+        return [table, file_output("REPORT", "Report", "One HTML page with the table and its charts.", "html")]
+
+    def write(
+        self,
+        rows: Sequence[Mapping[str, object]],
+        section: Callable[[ModuleType], Section],
+        inputs: Inputs,
+        outputs: Outputs,
+        progress: Progress,
+    ) -> None:
+        from headscarp.core.common.table_files import write_csv
+
+        write_csv(outputs["OUTPUT"], rows)
+        if "REPORT" in outputs:
+            from headscarp.core.report.figures.drawing import report_look
+            from headscarp.core.report.pages import screening_pages as screening
+            from headscarp.core.report.pages.rendering import write_page
+
+            with report_look():
+                part = section(screening)
+            write_page(
+                "tool.html", outputs["REPORT"], *inputs.record(), title=self.title, section=part, notes=progress.notes
+            )
+
+
+class Multicollinearity(ScreeningAlgorithm):
+    """Finds factors that repeat each other, by their variance inflation factor (VIF) and tolerance.
+
+    A VIF above 10 means that the other factors tell over 90 % of this one. That counts the same evidence twice
+    in the bivariate methods, and blurs the importance of factors in any method. Leave one of them out, with
+    <i>Factors to leave out</i>, and run this again.
+
+    It works on the training samples. Classes and directions enter through their frequency ratios.
+    """
+
+    title = "Multicollinearity (VIF)"
+
+    def parameters(self) -> list[Parameter]:
+        return [*shared.samples(), *shared.factor_classes(), *self.outputs("factor, vif and tolerance")]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.core.screening.collinearity import Collinearity
+        from headscarp.core.workflow.susceptibility import sample
+
+        found = Collinearity.from_training(sample(*inputs.for_training(progress), TRAINING_DRAWS, progress)[1].final)
+        progress.log(f"Collinear factors: {', '.join(found.flagged) or 'none'}.")
+        self.write(found.rows(), lambda pages: pages.collinearity_section(found), inputs, outputs, progress)
+
+
+class PsoImportance(ScreeningAlgorithm):
+    """Ranks factors by how often particle swarms choose them.
+
+    For each number of factors, a swarm looks for the subset whose quick, cross-validated model has the least
+    error. A factor's importance is the percentage of those subsets that hold it.
+
+    If you drop factors by this ranking, a later test on the same landslides is a little flattered.
+    """
+
+    title = "Factor importance by particle swarm"
+
+    def packages(self) -> Sequence[str]:
+        return ["pyswarms"]
+
+    def parameters(self) -> list[Parameter]:
+        swarm = ("SWARM_SIZE", "Particles", "For each number of factors."), ITERATIONS, PATIENCE
+        own = advanced(*(setting(*texts, of=ImportanceSettings) for texts in swarm))
+        return [*shared.samples(), *own, *self.outputs("factor and importance, in percent")]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.core.screening.subset_errors import SubsetErrors
+        from headscarp.core.screening.swarm_importance import SwarmImportance
+        from headscarp.core.workflow.susceptibility import sample
+
+        sampling, searching = progress.split(3, 1)
+        training = sample(*inputs.for_training(progress), TRAINING_DRAWS, sampling)[1].final
+        swarm, names = inputs.build(ImportanceSettings, progress), [factor.name for factor in training.factors]
+        found = SwarmImportance.search(SubsetErrors(training), swarm, inputs.get("SEED"), searching)
+        rows = [{"factor": name, "importance": share} for name, share in zip(names, found.importance, strict=True)]
+        self.write(rows, lambda pages: pages.importance_section(found, names), inputs, outputs, progress)
+
+
+class SizeSweep(ScreeningAlgorithm):
+    """Trains a neural network at several sizes, and plots the error and the convergence of each.
+
+    The size is the number of hidden neurons for <i>ann</i>, of particles for <i>psoann</i> and of bees for
+    <i>abcann</i>. Every size has the same samples and the same test.
+
+    If you pick the size with the best test error, that error is a little flattered.
+    """
+
+    title = "Network size sweep"
+
+    def packages(self) -> Sequence[str]:
+        return ["scikit-learn"]
+
+    def parameters(self) -> list[Parameter]:
+        usual = "; ".join(f"{name}: {', '.join(map(str, sweep.sizes))}" for name, sweep in SWEEPS.items())
+        stopping = (
+            count(name, label, f"{help} By default the method's.") for name, label, help in (ITERATIONS, PATIENCE)
+        )
+        return [
+            choice("METHOD", "Method", "The network's trainer.", list(SWEEPS), "ann"),
+            text(
+                "SIZES", "Sizes to try (neurons, particles or bees)", f"With commas between. By default, for {usual}."
+            ),
+            *shared.samples(),
+            *advanced(*stopping, shared.encoding()),
+            *shared.factor_classes(),
+            *self.outputs("each size's errors and AUCs"),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.core.workflow.size_sweep import plans_by_size, sweep_sizes
+        from headscarp.core.workflow.susceptibility import sample
+
+        sampling, fitting = progress.split(1, 4)
+        method, (layers, inventories, settings) = METHODS[inputs.get("METHOD")], inputs.for_training(progress)
+        plans = plans_by_size(method.configured(settings, inputs.options(method, progress)), inputs.get("SIZES") or "")
+        cross_validations = sweep_sizes(
+            plans, *sample(layers, inventories, settings, method.non_landslides, sampling), fitting
+        )
+        rows = [cross_validation.row() for cross_validation in cross_validations]
+        self.write(rows, lambda pages: pages.sweep_section(cross_validations, method), inputs, outputs, progress)

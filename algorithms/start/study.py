@@ -1,0 +1,84 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from headscarp.algorithms.base import Algorithm, Group
+from headscarp.algorithms.parameters import shared
+from headscarp.algorithms.parameters.kinds import Parameter, advanced, folder_output, setting
+from headscarp.core.common.progress import Progress
+from headscarp.core.methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
+
+if TYPE_CHECKING:
+    from headscarp.algorithms.adapters.inputs import Inputs
+    from headscarp.algorithms.adapters.outputs import Outputs
+
+
+class Study(Algorithm):
+    """Goes from a DEM and landslides to one recommended map, with its test and a report. Start here.
+
+    It derives terrain factors, and factors from any roads, faults, geology and land cover that you give. It then
+    tests several methods on the same held-out regions, and compares them in the report.
+
+    It recommends the <i>ensemble</i>, which is fixed beforehand. Without that, it picks the best method, and
+    states an AUC that the picking has not flattered.
+
+    Give the <i>surveyed area</i> if landslides were mapped in only part of the DEM. Use layers from before the
+    landslides where you can: a model that sees the scars maps old landslides, not future ones.
+
+    Read the <b>report</b> first: it says how far to trust the map. Scores are relative, not probabilities.
+    """
+
+    title = "Susceptibility study"
+    toolbox_group = Group.START
+    gives_auc = True
+    page = "tutorial.md"
+
+    def parameters(self) -> list[Parameter]:
+        methods = "By default one of each family, the baselines and the ensemble. 'all' takes some minutes."
+        return [
+            *shared.dem("It gives the grid and the terrain factors. One finer than 5 m is averaged to that.", False),
+            *shared.inventory(),
+            *shared.sources(),
+            *shared.factors(further=True),
+            setting("METHODS", "Methods to compare", methods, of=StudyOptions),
+            *advanced(shared.derive(STUDY_TERRAIN_SETTINGS.derive)),
+            *shared.training("auto", STUDY_SETTINGS.classification),
+            *advanced(shared.encoding()),
+            *shared.model_outputs(),
+            shared.novelty(),
+            folder_output("FOLDER", "Folder for the factors and each method's map", "Without it, they are not kept."),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.algorithms.adapters import map_outputs, styles
+        from headscarp.core.settings import TerrainSettings
+        from headscarp.core.workflow.study import run_study
+        from headscarp.core.workflow.study_factors import VectorLayers
+
+        studying, reporting = progress.split(5, "REPORT" in outputs)
+        layers, inventories, settings = inputs.for_training(progress)
+        study = run_study(
+            layers,
+            inventories,
+            map_outputs.rasters(outputs, map_outputs.novelty(outputs)),
+            inputs.build(VectorLayers, progress),
+            settings,
+            inputs.build(StudyOptions, progress),
+            inputs.build(TerrainSettings, progress),
+            outputs.folder("FOLDER"),
+            studying,
+        )
+        for path, derived in study.factor_files.items() if "FOLDER" in outputs else ():
+            styles.save_beside(path, map_outputs.factor_style(derived))
+        for path, id in study.map_files.items():
+            styles.save_beside(path, styles.ramp(*study.summaries[id].usual_range))
+        progress.log(f"Collinear factors, which are kept: {', '.join(study.collinearity.flagged) or 'none'}.")
+        for map_summary in study.summaries.values():
+            progress.log(str(map_summary))
+        progress.log(f"Recommended: {study.summaries[study.recommended].name}.")
+        map_outputs.write_model(study.result, outputs, reporting.still())
+        map_outputs.write_verdict(study.result, study.metrics(), outputs, progress)
+        if "REPORT" in outputs:
+            from headscarp.core.report.pages.study_page import write_study_report
+
+            write_study_report(study, outputs["REPORT"], *inputs.record(), reporting)

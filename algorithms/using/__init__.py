@@ -1,0 +1,1 @@
+"""The Toolbox group "Use a map or a model"."""

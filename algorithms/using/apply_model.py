@@ -1,0 +1,74 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qgis.core import QgsProcessingParameterFile
+
+from headscarp.algorithms.base import Algorithm, Group
+from headscarp.algorithms.parameters import shared
+from headscarp.algorithms.parameters.kinds import Parameter, advanced, explained, flag, text
+from headscarp.core.common.progress import Progress
+from headscarp.core.settings import ApplyOptions
+
+if TYPE_CHECKING:
+    from headscarp.algorithms.adapters.inputs import Inputs
+    from headscarp.algorithms.adapters.outputs import Outputs
+
+
+class ApplyModel(Algorithm):
+    """Maps susceptibility with a saved model, on the same factors, changed ones or another area.
+
+    Layers are matched to the model's factors by name, never by position. If yours are named otherwise, type
+    the model's names for them in <i>Factor names</i>. The model knows each factor's kind.
+
+    A study's model derives its factors again. Give it a DEM, and the vector layers that the study had.
+
+    Each factor is compared with its values in training, and one that hardly overlaps them stops the run.
+
+    Weights and class breaks stay those of training, so the two maps can be compared. Skill in another area
+    is unknown until you test the map there. <i>Novelty</i> shows where the model is extrapolating.
+    """
+
+    title = "Apply a saved model"
+    toolbox_group = Group.USE
+    page = "recipes.md#applying-a-model"
+
+    def parameters(self) -> list[Parameter]:
+        model = QgsProcessingParameterFile("MODEL", "Model", fileFilter="JSON files (*.json);;All files (*.*)")
+        return [
+            explained(model, "The Model output of any method."),
+            *shared.factors(),
+            *shared.dem("Give it if you did in training. It gives the grid, and the terrain factors of a study."),
+            *shared.sources(),
+            *shared.grid(),
+            *advanced(
+                flag(
+                    "EXTRAPOLATE",
+                    "Map even if a factor hardly overlaps training",
+                    "Such a factor is usually in another unit, or is the wrong layer, so the run stops by default.",
+                ),
+                flag(
+                    "MATCH_CODES",
+                    "Match classes by their codes",
+                    "By default, classes are matched by name. Set this if the codes mean the same as in training.",
+                ),
+                text("SCHEDULER", "Address of a Dask scheduler", "Its workers score the map. Empty: this computer."),
+            ),
+            *shared.map_outputs(),
+            shared.novelty(),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from pathlib import Path
+
+        from headscarp.algorithms.adapters import map_outputs
+        from headscarp.core.model_file.model import Model
+        from headscarp.core.raster.layers import Layers
+        from headscarp.core.workflow.apply_model import apply_model
+        from headscarp.core.workflow.study_factors import VectorLayers
+
+        model, layers = Model.load(Path(inputs.get("MODEL"))), inputs.build(Layers, progress)
+        files, sources = (outputs["OUTPUT"], outputs.get("CLASSES")), inputs.build(VectorLayers, progress)
+        options = inputs.build(ApplyOptions, progress)
+        scores = apply_model(model, layers, *files, progress, map_outputs.novelty(outputs), sources, options)
+        map_outputs.style_maps(scores, len(model.breaks) + 1, outputs)

@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from headscarp.algorithms.base import Algorithm, Group
+from headscarp.algorithms.parameters import shared
+from headscarp.algorithms.parameters.kinds import Parameter, advanced, band, raster, raster_output
+from headscarp.core.common.progress import Progress
+from headscarp.core.settings import Settings
+
+if TYPE_CHECKING:
+    from headscarp.algorithms.adapters.inputs import Inputs
+    from headscarp.algorithms.adapters.outputs import Outputs
+
+
+class Classify(Algorithm):
+    """Cuts any susceptibility raster into named classes, from very low to very high.
+
+    <i>natural_breaks</i> gives the most uniform classes, <i>geometric</i> widths that grow by one ratio,
+    <i>quantile</i> equal areas and <i>equal</i> equal widths. For <i>manual</i>, type your own breaks.
+
+    Breaks come from every cell, not from a sample. A value equal to a break belongs to the lower class.
+    """
+
+    title = "Classify a map"
+    toolbox_group = Group.USE
+    page = "methods.md#susceptibility-classes"
+
+    def parameters(self) -> list[Parameter]:
+        return [
+            raster("INPUT", "Susceptibility map", "Any raster in which higher is more susceptible."),
+            *advanced(band("BAND", "Band", "INPUT"), shared.nodata()),
+            *shared.map_classes(with_test=False),
+            raster_output("OUTPUT", "Susceptibility classes", "From 1, very low, upwards."),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.algorithms.adapters import styles
+        from headscarp.core.classes.class_breaks import class_names
+        from headscarp.core.data.factor_classes import exact
+        from headscarp.core.workflow.classify import classify_map
+
+        settings = inputs.build(Settings, progress)
+        breaks = classify_map(inputs.get("INPUT"), outputs["OUTPUT"], settings, inputs.get("BAND"), progress)
+        progress.log(f"Breaks: {', '.join(map(exact, breaks))}")
+        outputs.style("OUTPUT", styles.classes(class_names(len(breaks) + 1)))

@@ -1,0 +1,176 @@
+"""The algorithms that turn a map of classes into something to decide by."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from qgis.core import Qgis, QgsExpression, QgsGeometry
+
+from headscarp.algorithms.base import Algorithm, Group
+from headscarp.algorithms.parameters import shared
+from headscarp.algorithms.parameters.kinds import (
+    Parameter,
+    Source,
+    advanced,
+    band,
+    field,
+    file_output,
+    raster,
+    raster_output,
+    setting,
+    vector,
+    vector_output,
+)
+from headscarp.core.common.palette import SUSCEPTIBILITY
+from headscarp.core.common.progress import Progress
+from headscarp.core.decisions.options import ExposureOptions, ZoningOptions
+
+if TYPE_CHECKING:
+    from headscarp.algorithms.adapters.inputs import Inputs
+    from headscarp.algorithms.adapters.outputs import Outputs
+    from headscarp.core.decisions.classmap import Class
+    from headscarp.core.decisions.exposure import Exposure as Result
+
+PERCENT_BINS = 0, 10, 25, 50, 75, 100
+
+
+def class_raster() -> list[Parameter]:
+    help = "A method's classes, or any raster of whole numbers in which higher is more susceptible."
+    return [raster("INPUT", "Susceptibility classes", help), *advanced(band("BAND", "Band", "INPUT"), shared.nodata())]
+
+
+class Zoning(Algorithm):
+    """Turns susceptibility classes into zones: polygons with class and hectares, without gaps or overlaps.
+
+    Small patches join a neighbour, leaning to caution. From the lowest class upwards, a patch under the least
+    area takes the next higher class that it touches. Only if it touches none does it go down, to the highest
+    beside it. The log gives each class's area before and after.
+
+    Mapped landslides become a class of their own, above the highest. Ground with no data is <i>Not assessed</i>.
+    Neither is ever joined to another class, however small.
+
+    Zones mark where slides start. To find what stands below them, give their raster and a DEM to
+    <i>Exposure</i>.
+    """
+
+    title = "Zones"
+    toolbox_group = Group.USE
+    page = "decisions.md#zoning"
+
+    def parameters(self) -> list[Parameter]:
+        return [
+            *class_raster(),
+            setting("MIN_AREA", "Least area of a zone (ha)", "0 keeps every patch.", ZoningOptions),
+            vector("INVENTORY", "Landslides", "Points, lines or polygons, in any CRS.", optional=True),
+            field(
+                "LABEL_FIELD",
+                "Field that marks landslide (1) or stable (0)",
+                "Leave it empty if every feature is a landslide. Stable features change no zone.",
+                of="INVENTORY",
+            ),
+            *advanced(shared.all_landslides()),
+            vector_output("OUTPUT", "Zones", "Polygons with class, name and hectares.", Source.VectorPolygon),
+            raster_output(
+                "CLASSES", "Zones as a raster", "For Exposure, so that it agrees with the zones.", optional=True
+            ),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.algorithms.adapters import styles
+        from headscarp.algorithms.adapters.feature_tables import FeatureTable
+        from headscarp.core.workflow.zoning import make_zones
+
+        making, writing = progress.split(2, 1)
+        given = inputs.build(ZoningOptions, progress), inputs.loaded("INVENTORY", progress), inputs.get("LABEL_FIELD")
+        with make_zones(inputs.get("INPUT"), *given, inputs.get("BAND"), outputs.get("CLASSES"), making) as zones:
+            rows = ((_geometry(wkb), [entry.code, entry.name, hectares]) for wkb, entry, hectares in zones)
+            columns = {"class": int, "name": str, "hectares": float}
+            table = FeatureTable.from_rows(columns, Qgis.WkbType.Polygon, zones.classes.grid.crs, rows, len(zones))
+            outputs.write("OUTPUT", table, writing)
+        progress.log(f"Zones: {table.count:,}.")
+        outputs.style("OUTPUT", styles.coded("class", zones.classes.legend, table.kind, outlined=False))
+        _, names, colours = zip(*zones.classes.legend[1:], strict=True)
+        outputs.style("CLASSES", styles.categories(dict(enumerate(names, 1)), colours))
+
+
+class Exposure(Algorithm):
+    """Gives buildings, roads, districts or slope units their share in each susceptibility class, with totals.
+
+    Every feature is kept, with its attributes. It gains its shares, the share that is not assessed, and its
+    <i>highest</i> class. The log has the totals in counts, kilometres and hectares.
+
+    The classes mark where slides start, and a house on the flat below a red slope is not safe. With a DEM,
+    <i>upslope</i> is the highest class in the feature or from which the ground leads down to it within the
+    distance. Ridges stop the search; flat ground does not.
+
+    Assets are coloured by that class, or else their highest; districts by their share in the upper classes.
+
+    This is a screening, not a run-out model. Debris flows can travel far beyond the default distance.
+    """
+
+    title = "Exposure"
+    toolbox_group = Group.USE
+    page = "decisions.md#exposure"
+
+    def parameters(self) -> list[Parameter]:
+        return [
+            *class_raster(),
+            vector("ASSETS", "Buildings, roads, districts or slope units", "Points, lines or polygons, in any CRS."),
+            *shared.dem("To find what lies upslope. Without it, only source areas are considered."),
+            setting(
+                "UPSLOPE_DISTANCE",
+                "How far to look upslope (m)",
+                "Along the way down, measured on the map. Set it to the run-out of the area's landslides.",
+                ExposureOptions,
+            ),
+            vector_output("OUTPUT", "Exposure", "The assets with their shares and classes.", Source.VectorAnyGeometry),
+            file_output("TOTALS", "Totals", "Counts, kilometres and hectares by class.", "csv"),
+        ]
+
+    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+        from headscarp.algorithms.adapters import styles
+        from headscarp.core.common.table_files import write_csv
+        from headscarp.core.raster.layers import Layers
+        from headscarp.core.workflow.exposure import assess_exposure
+
+        reading, assessing, writing = progress.split(1, 4, 2)
+        given = inputs.build(Layers, progress), inputs.build(ExposureOptions, progress), inputs.get("BAND")
+        assets, table = inputs.get("ASSETS").whole(reading)
+        exposure = assess_exposure(inputs.get("INPUT"), assets, *given, assessing)
+        table, names = table.extended(exposure.columns())
+        if renamed := [f"{name} as {given}" for name, given in names.items() if given != name]:
+            progress.log(f"'{assets.name}' keeps its own fields, so the new ones are added: {', '.join(renamed)}.")
+        outputs.write("OUTPUT", table, writing)
+        outputs.style("OUTPUT", styles.coded(*_colouring(exposure, names), table.kind, outlined=True))
+        if totals := outputs.get("TOTALS"):
+            write_csv(totals, exposure.totals())
+
+
+def _colouring(exposure: Result, names: Mapping[str, str]) -> tuple[str, Sequence[Class]]:
+    """An expression and its legend. Nearly every district has some very high ground, so districts go by shares."""
+    from headscarp.core.decisions.classmap import NOT_ASSESSED, Class
+    from headscarp.core.decisions.exposure import share_name
+
+    fields = {name: QgsExpression.quotedColumnRef(given) for name, given in names.items()}
+    if not exposure.is_of_districts:
+        return (
+            f"coalesce({', '.join(fields[name] for name in ('upslope', 'highest') if name in fields)})",
+            exposure.legend,
+        )
+    upper = exposure.upper_classes
+    percent = f"100 * ({' + '.join(fields[share_name(entry)] for entry in upper)}) / (1 - {fields['share_na']})"
+    bins = zip(pairwise(PERCENT_BINS), SUSCEPTIBILITY, strict=True)
+    legend = [Class(low, f"{low}–{high} % {upper[0].name} or above", colour) for (low, high), colour in bins]
+    cases = " ".join(f"WHEN {percent} >= {entry.code} THEN {entry.code}" for entry in reversed(legend))
+    return f"CASE {cases} END", [NOT_ASSESSED, *legend]
+
+
+def _geometry(wkb: bytes) -> QgsGeometry:
+    geometry = QgsGeometry()
+    geometry.fromWkb(wkb)
+    return geometry
+
+
+ALGORITHMS: list[type[Algorithm]] = [Zoning, Exposure]

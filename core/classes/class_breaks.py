@@ -1,0 +1,141 @@
+"""Susceptibility classes, from very low to very high."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from headscarp.core.classes.breaks import find_breaks
+from headscarp.core.classes.histogram import Histogram
+from headscarp.core.common.arrays import Floats, Ints, count_below
+from headscarp.core.common.palette import class_colours
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.typed_numbers import parse_breaks, parse_numbers
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.raster.picking import Preview
+from headscarp.core.raster.stack import Block, Stack
+from headscarp.core.raster.writer import Write, raster_writer
+from headscarp.core.settings import LANDSLIDE_SHARES, Settings
+
+NEEDS_TEST = "landslide_share needs held-out landslides. Choose another CLASSIFICATION, or a VALIDATION."
+NAMES = {
+    2: ("Low", "High"),
+    3: ("Low", "Moderate", "High"),
+    4: ("Low", "Moderate", "High", "Very high"),
+    5: ("Very low", "Low", "Moderate", "High", "Very high"),
+}
+
+
+class ClassBreaks:
+    """The rule that cuts a map into classes. Made early, so that a typing error costs no run."""
+
+    def __init__(self, settings: Settings, has_test: bool) -> None:
+        self.classification, self.count = settings.classification, settings.class_count
+        typed = settings.breaks.strip()
+        if self.classification == "manual":
+            self._typed = parse_breaks(typed, "BREAKS")
+        elif self.classification == "landslide_share":
+            if not has_test:
+                raise HeadscarpError(NEEDS_TEST)
+            self._typed = _cumulative_shares(typed, self.count)
+        elif typed:
+            raise HeadscarpError(
+                f"BREAKS is set, but CLASSIFICATION is {self.classification}. Choose manual, or clear BREAKS."
+            )
+
+    def breaks(self, histogram: Histogram, held_out_scores: Floats | None = None) -> Floats:
+        if self.classification == "manual":
+            return self._typed
+        if self.classification == "landslide_share":
+            if held_out_scores is None:
+                raise HeadscarpError(NEEDS_TEST)
+            return _holding_shares(held_out_scores, self._typed)
+        found = find_breaks(histogram, self.classification, self.count)
+        if self.classification != "equal" and len(histogram.values) > self.count:
+            found = _all_filled(histogram, found, self.count)
+        if not len(found):
+            return np.repeat(histogram.values[-1:], self.count - 1)
+        # With fewer values than classes, middle classes stay empty, so that the top is still very high.
+        return found[np.linspace(0, len(found) - 1, self.count - 1).round().astype(int)]
+
+
+def class_names(count: int) -> list[str]:
+    numbered = ["Class 1 (lowest)", *(f"Class {number}" for number in range(2, count)), f"Class {count} (highest)"]
+    return list(NAMES.get(count, numbered))
+
+
+def top_classes(count: int) -> int:
+    """How many of them count as high."""
+    return max(1, round(0.4 * count))
+
+
+def classes_of(scores: Floats, breaks: Sequence[float]) -> Ints:
+    """From 1; 0 where there is no score."""
+    return (count_below(scores, np.array(breaks, np.float32)) + 1) * ~np.isnan(scores)
+
+
+def class_writer(
+    path: Path | None, grid: Grid, count: int, provenance: Mapping[str, str]
+) -> AbstractContextManager[Write]:
+    """Without a path, it writes nothing."""
+    factor = Factor("Susceptibility class", Kind.CATEGORICAL, dict(enumerate(class_names(count), 1)))
+    return (
+        raster_writer(path, grid, [factor], provenance, class_colours(count)) if path else nullcontext(lambda *_: None)
+    )
+
+
+def write_classes(
+    scores: Stack, breaks: Sequence[float], path: Path | None, progress: Progress, preview: Preview | None = None
+) -> Ints:
+    """Count the cells of each class, and write the classes if there is a path."""
+    cells = np.zeros(len(breaks) + 2, np.int64)
+
+    def classify(block: Block) -> tuple[Ints, Ints]:
+        if preview:
+            preview.offer(block.window, block.values, block.valid)
+        classes = classes_of(block.values[0], breaks) * block.valid
+        return classes, np.bincount(classes.ravel(), minlength=len(cells))
+
+    with class_writer(path, scores.grid, len(breaks) + 1, scores.bands[0].provenance) as write:
+        for window, (classes, counts) in scores.map(classify, progress):
+            cells += counts
+            write(window, classes)
+    return cells[1:]
+
+
+def _all_filled(histogram: Histogram, breaks: Floats, count: int) -> Floats:
+    """On a map of few values, such as a tree's, breaks can fall into one gap. Each spare one halves a class."""
+    values, reached = histogram.values, np.append(0, np.cumsum(histogram.counts))
+    edges = np.union1d([0, len(values)], np.searchsorted(values, breaks, "right"))
+    if len(edges) > count:
+        return breaks
+    while len(edges) <= count:
+        largest = np.argmax(np.diff(reached[edges]) * (np.diff(edges) > 1))
+        start, stop = edges[largest : largest + 2]
+        off_middle = np.abs(2 * reached[start + 1 : stop] - reached[start] - reached[stop])
+        edges = np.insert(edges, largest + 1, start + 1 + off_middle.argmin())
+    return values[edges[1:-1] - 1]
+
+
+def _holding_shares(scores: Floats, cumulative: Floats) -> Floats:
+    """The breaks that come nearest to these shares. Tied scores stay together, and the top class is never empty."""
+    values, counts = np.unique(scores, return_counts=True)
+    breaks = np.append(np.nextafter(values[0], -np.inf, dtype=np.float32), values[:-1])
+    below = (np.cumsum(counts) - counts) / counts.sum()
+    return breaks[np.abs(below - cumulative[:, None]).argmin(axis=1)]
+
+
+def _cumulative_shares(typed: str, count: int) -> Floats:
+    if not typed:
+        usual = np.cumsum([0, *LANDSLIDE_SHARES]) / 100
+        return np.interp(np.arange(1, count) / count, np.linspace(0, 1, len(usual)), usual)
+    shares = parse_numbers(typed, "BREAKS").astype(float)
+    if len(shares) < 2 or shares.min() <= 0 or abs(shares.sum() - 100) > 0.5:
+        raise HeadscarpError(
+            "With landslide_share, BREAKS holds each class's percentage of the landslides. They must be "
+            f"positive and add up to 100, as in {', '.join(map(str, LANDSLIDE_SHARES))}."
+        )
+    return np.cumsum(shares)[:-1] / shares.sum()

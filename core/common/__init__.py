@@ -1,0 +1,1 @@
+"""Helpers that know nothing of landslides: arrays, threads, progress, files and typed numbers."""

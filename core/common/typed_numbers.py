@@ -1,0 +1,84 @@
+"""Numbers as people type them: breaks, and nodata values."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats
+from headscarp.core.data.factor import Factor, Kind, folded
+from headscarp.core.data.factor_classes import exact
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.settings import MAX_CLASSES
+
+EXAMPLE = "slope: 10, 20, 30; dem: 300, 450"
+ONE_OR_TWO = r"[-+]?\d(,\d+|\s\d{3})"
+
+
+def parse_numbers(text: str, parameter: str, whole: bool = True) -> Floats:
+    """Unless they are small `whole` numbers, 2,5 and 1 500 are as likely to be one number as two."""
+    text = text.replace("−", "-").strip().strip("[](),; ")
+    # A comma between digits separates numbers only if nothing else does, and if no number could go on past it.
+    tight = re.search(r"\d,\d", text)
+    if (tight and re.search(r"[\s;]|,0\d|^-?0,\d+$", text)) or (not whole and re.fullmatch(ONE_OR_TWO, text)):
+        raise HeadscarpError(
+            f"{parameter}: the marks in '{text[:80]}' can be read in two ways. Write decimals with a point, "
+            "thousands with no mark, and a space after each comma, as in 0.5, 10, 1500."
+        )
+    words = re.findall(r"[^\s,;]+", text)
+    if not 0 < len(words) <= MAX_CLASSES:
+        raise HeadscarpError(f"{parameter} needs from 1 to {MAX_CLASSES} numbers, but has {len(words)}.")
+    for word in words:
+        if (
+            not re.fullmatch(r"[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?", word)
+            or abs(float(word)) > 1e30
+        ):
+            raise HeadscarpError(f"{parameter}: '{word[:80]}' is not a number. Give plain numbers, without units.")
+    return np.array([float(word) for word in words], np.float32)
+
+
+def parse_breaks(text: str, parameter: str) -> Floats:
+    breaks = parse_numbers(text, parameter, whole=False)
+    for lower, higher in pairwise(breaks):
+        if lower >= higher:
+            raise HeadscarpError(f"{parameter} must rise, but {lower:g} is followed by {higher:g}.")
+    return breaks
+
+
+def parse_factor_breaks(text: str, factors: Sequence[Factor]) -> dict[str, Floats]:
+    """Breaks by factor name."""
+    continuous = {folded(factor.name): factor.name for factor in factors if factor.kind is Kind.CONTINUOUS}
+    found: dict[str, Floats] = {}
+    for entry in filter(str.strip, re.split(r"[;\n]", text)):
+        typed, colon, numbers = entry.rpartition(":")
+        if not colon:
+            raise HeadscarpError(f"FACTOR_BREAKS: '{entry.strip()[:80]}' names no factor. Write it as in: {EXAMPLE}")
+        name = continuous.get(folded(typed.strip()))
+        if name is None:
+            raise HeadscarpError(
+                f"FACTOR_BREAKS names '{typed.strip()[:80]}', but the continuous factors are: "
+                f"{', '.join(continuous.values()) or '(none)'}. Write it as in: {EXAMPLE}"
+            )
+        if name in found:
+            raise HeadscarpError(f"FACTOR_BREAKS names '{name}' twice. Keep one of them.")
+        found[name] = parse_breaks(numbers, f"FACTOR_BREAKS for '{name}'")
+    return found
+
+
+def parse_nodata(text: str, layers: Sequence[str]) -> dict[str, tuple[list[float], bool]]:
+    """For each layer, further nodata values, and whether undeclared ones are still looked for."""
+    values, kept = {layer: list[float]() for layer in layers}, set()
+    for entry in filter(str.strip, re.split(r"[;\n]", text)):
+        typed, colon, words = entry.rpartition(":")
+        meant = [layer for layer in values if not colon or folded(layer) == folded(typed.strip())]
+        if not meant:
+            raise HeadscarpError(
+                f"NODATA names '{typed.strip()[:80]}', but the layers are: {', '.join(values)}. Write it as in: "
+                "dem: 0; slope: none"
+            )
+        numbers, is_none = re.subn(r"(?i)\bnone\b", "", words)
+        kept.update(meant * bool(is_none))
+        for layer in meant if numbers.strip(" ,") or not is_none else ():
+            values[layer] += [float(exact(number)) for number in parse_numbers(numbers, "NODATA")]
+    return {layer: (own, layer not in kept) for layer, own in values.items()}

@@ -1,0 +1,88 @@
+"""The classes of one factor: intervals, compass sectors or codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats, Ints, count_below
+from headscarp.core.data.factor import FLAT, Factor, Kind
+
+SECTORS = ("Flat", "North", "North-east", "East", "South-east", "South", "South-west", "West", "North-west")
+SECTOR_EDGES = np.array([FLAT, *np.arange(22.5, 360, 45)], np.float32)
+
+
+@dataclass(frozen=True)
+class FactorClasses:
+    factor: Factor
+    breaks: tuple[float, ...] = ()  # Of a continuous factor.
+
+    @property
+    def labels(self) -> list[str]:
+        """Plain ASCII, and nothing that a spreadsheet would take for a date or a formula."""
+        if self.factor.kind is Kind.CIRCULAR:
+            return list(SECTORS)
+        if self.factor.kind is Kind.CATEGORICAL:
+            return [self.factor.labels.get(code, exact(code)) for code in self.factor.codes]
+        marks = rounded(self.breaks)
+        if not marks:
+            return ["all"]
+        return [f"<= {marks[0]}", *(f"> {low} to {high}" for low, high in pairwise(marks)), f"> {marks[-1]}"]
+
+    @property
+    def bounds(self) -> list[dict[str, float | None]]:
+        """What each class stands for, exactly."""
+        blank: dict[str, float | None] = {"code": None, "above": None, "up_to": None}
+        if self.factor.kind is Kind.CATEGORICAL:
+            return [{**blank, "code": float(exact(code))} for code in self.factor.codes]
+        if self.factor.kind is Kind.CIRCULAR:
+            edges = SECTOR_EDGES[1:].tolist()
+            return [blank, *({**blank, "above": low, "up_to": high} for low, high in pairwise([edges[-1], *edges]))]
+        marks = [None, *(float(exact(mark)) for mark in self.breaks), None]
+        return [{**blank, "above": low, "up_to": high} for low, high in pairwise(marks)]
+
+    @property
+    def size(self) -> int:
+        return len(self.labels)
+
+    def index(self, values: Floats) -> Ints:
+        """Each value's class, from 0. A code that the factor does not have gets `size`."""
+        if self.factor.kind is Kind.CONTINUOUS:
+            return count_below(values, np.array(self.breaks, np.float32))
+        if self.factor.kind is Kind.CIRCULAR:
+            sector = count_below(values, SECTOR_EDGES)
+            sector[sector == len(SECTORS)] = SECTORS.index("North")
+            return sector
+        codes = np.array(self.factor.codes, np.float32)
+        index = count_below(values, codes[:-1])
+        index[codes.take(index) != values] = len(codes)
+        return index
+
+    def lacks(self, codes: Floats) -> Bools:
+        """Which of these the factor does not have."""
+        if len(self.factor.codes) > 100:
+            return self.index(codes) == len(self.factor.codes)
+        lacking = np.ones(codes.shape, bool)
+        for code in self.factor.codes:
+            lacking &= codes != code
+        return lacking
+
+
+def exact(value: float) -> str:
+    return np.format_float_positional(np.float32(value), trim="-")
+
+
+def rounded(values: Sequence[float]) -> list[str]:
+    """Numbers for reading: short ones as they are, others in as few digits as tell them apart."""
+    texts: list[str] = []
+    for digits in range(4, 10):
+        texts = [
+            text
+            if len((text := exact(value)).strip("-0.")) <= digits + 1
+            else np.format_float_positional(value, digits, fractional=False, trim="-")
+            for value in values
+        ]
+        if len(set(texts)) == len(set(values)):
+            break
+    return texts

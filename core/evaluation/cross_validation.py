@@ -1,0 +1,84 @@
+"""Fit a method without each test's samples, and score them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.parallel import run_jobs
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.training import TrainingSet
+from headscarp.core.evaluation.class_table import carry_over
+from headscarp.core.evaluation.confusion import Confusion
+from headscarp.core.evaluation.skill import ScoredSamples, Skill
+from headscarp.core.methods.scorer import Scorer
+from headscarp.core.sampling.cell_samples import SamplingDesign
+from headscarp.core.sampling.study_area import StudyArea
+
+Fit = Callable[[TrainingSet, Progress], Scorer]
+
+AREA_CELLS = 50_000  # Enough to place a score among the map's to a fraction of a percent.
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """A method, fitted and tested."""
+
+    scorer: Scorer
+    train: Skill
+    test: Skill | None = None
+    held_out: Floats | None = None  # The test landslides' scores, on the scale of the final scorer.
+    thresholds: Sequence[float] = ()  # This and the next are for each fold of the test.
+    fold_scorers: Sequence[Scorer] = ()
+
+    @classmethod
+    def of(cls, fit: Fit, study_area: StudyArea, design: SamplingDesign, progress: Progress) -> "CrossValidation":
+        scorers = run_jobs([partial(fit_one, fit, design, number) for number in design.fits], progress)
+        return cls.of_scorers(scorers, study_area, design, progress.still(at_end=True))
+
+    @classmethod
+    def of_scorers(
+        cls, scorers: Sequence[Scorer], study_area: StudyArea, design: SamplingDesign, progress: Progress
+    ) -> "CrossValidation":
+        """One scorer for each of the design's fits."""
+        split, ground, final = design.split, study_area.summary.surveyed_sample[:AREA_CELLS], scorers[0]
+        trained, final_threshold = _fit_to_training(final, design.final, final.score(ground.values))
+        train = Skill([trained], Confusion.at_thresholds([trained.sides()], [final_threshold]), final.is_index)
+
+        region = split.of_cells(study_area.stack.grid, ground.cell)
+        whole_map = study_area.summary.map_sample[:AREA_CELLS].values
+        final_map = final.score(whole_map)
+        folds, thresholds, held_out, used = [], [], [], []
+        for fold in progress.each(split.folds):
+            samples = design.test[design.test.fold == fold]
+            scorer, threshold, area = final, final_threshold, trained.area_score
+            if split.holds_out_ground:
+                scorer = scorers[fold]
+                area = scorer.score(ground[region == fold].values)
+                threshold = _fit_to_training(scorer, design.training(fold), area)[1] if scorer.is_index else threshold
+            scored = ScoredSamples(samples, scorer.score(samples.values), area)
+            found = scored.sides().landslides
+            held_out.append(found if scorer is final else carry_over(found, scorer.score(whole_map), final_map))
+            if scored.sides().complete:
+                folds.append(scored)
+                thresholds.append(threshold)
+                used.append(scorer)
+            else:
+                progress.note(f"Test {fold} lacks landslides or stable samples, so it gives no AUC.")
+        if not folds:
+            return cls(final, train)
+        test = Skill(folds, Confusion.at_thresholds([fold.sides() for fold in folds], thresholds), final.is_index)
+        return cls(final, train, test, np.concatenate(held_out), thresholds, used)
+
+
+def fit_one(fit: Fit, design: SamplingDesign, number: int, progress: Progress) -> Scorer:
+    return fit(design.training(number), progress)
+
+
+def _fit_to_training(scorer: Scorer, training: TrainingSet, area_score: Floats) -> tuple[ScoredSamples, float]:
+    """Scores of the training part, one per landslide as in a test, and the threshold that they suggest."""
+    samples = training.landslides.representatives.distinct() + training.stable_samples()
+    scored = ScoredSamples(samples, scorer.score(samples.values), area_score)
+    return scored, scored.sides().best_threshold() if scorer.is_index else 0.5

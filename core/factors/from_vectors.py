@@ -1,0 +1,202 @@
+"""The ways in which a vector layer becomes a factor. Each field is the parameter of its name in capitals."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats, Ints
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.typed_numbers import parse_nodata
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.data.factor_classes import exact
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.factors.categories import Categories, number_classes
+from headscarp.core.factors.density import Density, pieces
+from headscarp.core.factors.distance import Distance, points_along
+from headscarp.core.factors.kriging import Kriging, Variogram
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.geometry.placement import misplaced
+from headscarp.core.geometry.shapes import POINT, POLYGON, Shapes
+from headscarp.core.raster.band import ABSURD
+from headscarp.core.raster.features import as_text
+from headscarp.core.raster.inspection.nodata_codes import CodeRule, how_to_keep
+from headscarp.core.raster.inspection.patches import median_or
+from headscarp.core.settings import DENSITY_CELLS, MAX_CODES, MAX_GAUGES, VARIOGRAMS
+from headscarp.core.terrain.focal import DiscSum
+from headscarp.core.terrain.radii import margin_for, round_cell_size
+from headscarp.core.workflow.make_factors import WindowedFactor
+
+FARTHEST = 500_000  # Metres. A layer that comes no nearer to the grid has the wrong CRS.
+LEAST_GAUGES = 3
+MISSING = "", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"
+
+
+@dataclass(frozen=True)
+class DistanceTo:
+    outlines: bool = False
+    name: str = ""
+
+    def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> WindowedFactor:
+        first, second, _ = _segments_in_reach(shapes, grid, progress)
+        distance = Distance(points_along(first, second, grid), grid)
+        factor = Factor(self.name or f"{shapes.features.name}_distance")
+        if self.outlines or not shapes.having(POLYGON).any():
+            return WindowedFactor(factor, distance)
+        inside = CellRuns.from_shapes(shapes, grid, progress, keep_small=False).only(shapes.having(POLYGON))
+        return WindowedFactor(factor, lambda window: distance(window) * ~inside.covers(window))
+
+
+@dataclass(frozen=True)
+class DensityOf:
+    radius: float = 0
+    name: str = ""
+
+    def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> WindowedFactor:
+        radius = self.radius or DENSITY_CELLS * round_cell_size(grid)
+        disc = DiscSum(radius, grid.cell_metres, margin_for(radius, grid, "RADIUS"))
+        first, second, part = _segments_in_reach(shapes, grid, progress)
+        is_point = shapes.dimension[part] == POINT
+        if is_point.any() and not is_point.all():
+            raise HeadscarpError(f"{shapes.extent.name} mixes points with lines or polygons. Filter it to one kind.")
+        points, amounts = (first, np.ones(len(first))) if is_point.all() else pieces(first, second, grid, disc.margin)
+        progress.log(f"Density is in {'points' if is_point.all() else 'km'} per km², within {radius:g} m.")
+        factor = Factor(self.name or f"{shapes.features.name}_density")
+        return WindowedFactor(factor, Density(points, amounts, grid, disc), disc.margin)
+
+
+@dataclass(frozen=True)
+class CategoriesOf:
+    field: str
+    name: str = ""
+
+    def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> WindowedFactor:
+        layer, column = shapes.extent.name, f"The field '{self.field}' of {shapes.extent.name}"
+        if (shapes.dimension != POLYGON).any():
+            raise HeadscarpError(f"Classes need polygons, but {layer} holds points or lines. Buffer them first.")
+        names = [as_text(value) for value in shapes.features.column(self.field)]
+        area = CellRuns.from_shapes(shapes, grid, progress, keep_small=False)
+        if not area.size:
+            raise _outside(shapes, grid)
+        if unnamed := names.count(""):
+            progress.note(f"Polygons with an empty '{self.field}' in {layer}, skipped: {unnamed:,}.")
+        area = area.only(np.array([bool(name) for name in names]))
+        present = {names[feature] for feature in np.flatnonzero(np.bincount(area.feature))}
+        if not 0 < len(present) <= MAX_CODES:
+            raise HeadscarpError(
+                f"{column} has {len(present):,} different values on the grid. Choose one that names from 1 to "
+                f"{MAX_CODES:,} classes."
+            )
+        code = number_classes(list(present))
+        categories = Categories(area, np.array([code.get(name, 0) for name in names]), grid)
+        if categories.uncovered:
+            share = categories.uncovered / (grid.width * grid.height)
+            progress.note(
+                f"Cells under no polygon of {layer}, which get nodata: {categories.uncovered:,} ({share:.1%})."
+            )
+        labels = {float(number): name for name, number in code.items()}
+        return WindowedFactor(Factor(self.name or shapes.features.name, Kind.CATEGORICAL, labels), categories)
+
+
+@dataclass(frozen=True)
+class KrigingOf:
+    field: str
+    variogram: str = VARIOGRAMS[0]
+    name: str = ""
+    nodata: str = ""
+
+    def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> WindowedFactor:
+        factor = Factor(self.name or self.field)
+        points, values = self._gauges(shapes, grid, progress)
+        if np.ptp(values) == 0:
+            progress.note(f"Every gauge has {values[0]:g}, so the factor is constant.")
+            return WindowedFactor(factor, lambda window: np.full(window.shape, values[0], np.float32))
+        models = list(VARIOGRAMS[1:]) if self.variogram == "auto" else [self.variogram]
+        fit = Variogram.fit(points, values, models, progress)
+        kriging = Kriging(points, values, fit, grid)
+        error = np.sqrt(np.mean(kriging.leave_one_out_errors**2))
+        by_mean = values.std() * len(values) / (len(values) - 1)
+        progress.log(
+            f"Variogram of {len(values):,} gauges: {fit.model}, nugget {fit.nugget:.6g}, partial sill "
+            f"{fit.partial_sill:.6g}, range {fit.range:.6g} m.\nLeave-one-out RMSE: {error:.4g}, against "
+            f"{by_mean:.4g} for the mean of the other gauges."
+        )
+        if values.min() < 0:
+            return WindowedFactor(factor, kriging)
+        return WindowedFactor(
+            factor, lambda window: np.maximum(kriging(window), 0)
+        )  # Kriging overshoots beside dry gauges.
+
+    def _gauges(self, shapes: Shapes, grid: Grid, progress: Progress) -> tuple[Floats, Floats]:
+        """Their places in metres, each once and in order, and their values."""
+        layer = shapes.extent.name
+        if (shapes.dimension != POINT).any():
+            raise HeadscarpError(f"Kriging needs points, but {layer} holds lines or polygons. Use their centroids.")
+        column, (positions, _, part) = shapes.features.column(self.field), _segments_in_reach(shapes, grid, progress)
+        # A mistyped coordinate, or a row of totals, would bend the variogram of all the others.
+        if (far := _metres_beyond(positions, positions, grid) > FARTHEST).any():
+            progress.note(f"Gauges of {layer} over {FARTHEST // 1000} km from the grid, skipped: {far.sum():,}.")
+        positions = positions[~far]
+        values = np.array([self._reading(as_text(column[feature]), layer) for feature in shapes.feature[part[~far]]])
+        known = np.abs(values) < ABSURD
+        if not known.all():
+            progress.note(f"Gauges of {layer} with no value, skipped: {(~known).sum():,}.")
+        known[known] = ~self._are_codes(values[known].astype(np.float32), shapes.features.name, progress)
+        points, place = np.unique(np.round(positions[known] * grid.cell_metres, 2), axis=0, return_inverse=True)
+        if len(points) < known.sum():
+            progress.note(
+                f"Gauges of {layer} at the place of another, averaged with it: {known.sum() - len(points):,}."
+            )
+        if not LEAST_GAUGES <= len(points) <= MAX_GAUGES:
+            raise HeadscarpError(
+                f"Kriging needs from {LEAST_GAUGES} to {MAX_GAUGES:,} gauges at different places, and {layer} has "
+                f"{len(points):,} with a value in '{self.field}'. Add gauges, or thin them."
+            )
+        return points, np.bincount(place.ravel(), values[known]) / np.bincount(place.ravel())
+
+    def _are_codes(self, values: Floats, layer: str, progress: Progress) -> Bools:
+        typed, finds_codes = parse_nodata(self.nodata, [layer])[layer]
+        distinct = np.setdiff1d(values, np.array(typed, np.float32))
+        # Gauges are few and far apart, so any two are neighbours, and a storm may drench only one.
+        rule = CodeRule(
+            step=median_or(np.abs(np.subtract.outer(distinct[1:-1], distinct[1:-1])).ravel(), 0), least_others=10
+        )
+        codes = rule.codes_among(distinct) if finds_codes and len(distinct) else set()
+        if codes:
+            progress.note(
+                f"Gauges of '{layer}' that hold {' or '.join(map(exact, sorted(codes)))}, far from the other values, "
+                f"skipped: {np.isin(values, list(codes)).sum():,}. {how_to_keep(layer)}"
+            )
+        return np.isin(values, np.array([*typed, *codes], np.float32))
+
+    def _reading(self, text: str, layer: str) -> float:
+        if text.casefold() in MISSING:
+            return np.nan
+        text = text.replace("−", "-")
+        number = re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", text)
+        if not number or re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):  # 1,250 may be either of two numbers.
+            raise HeadscarpError(
+                f"The field '{self.field}' of {layer} holds '{text[:80]}'. Write plain numbers, with a decimal point "
+                "and no thousands mark or unit."
+            )
+        return float(text.replace(",", "."))
+
+
+def _segments_in_reach(shapes: Shapes, grid: Grid, progress: Progress) -> tuple[Floats, Floats, Ints]:
+    first, second, part = shapes.segments(grid)
+    if not (_metres_beyond(first, second, grid) <= FARTHEST).any():
+        raise _outside(shapes, grid)
+    if lost := len(shapes.feature) - np.count_nonzero(np.bincount(part)):
+        progress.note(f"Shapes of {shapes.extent.name} with impossible coordinates, skipped: {lost:,}.")
+    return first, second, part
+
+
+def _metres_beyond(first: Floats, second: Floats, grid: Grid) -> Floats:
+    """How far the box round each segment lies outside the grid."""
+    beyond = np.maximum(-np.maximum(first, second), np.minimum(first, second) - (grid.width, grid.height))
+    return np.maximum(*(beyond * grid.cell_metres).T)
+
+
+def _outside(shapes: Shapes, grid: Grid) -> HeadscarpError:
+    return misplaced("The layer lies far from the grid", shapes.extent, grid)

@@ -1,0 +1,1 @@
+"""Where things lie: coordinate reference systems, grids, and shapes on a grid."""

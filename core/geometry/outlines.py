@@ -1,0 +1,102 @@
+"""The outlines of patches of equal cells."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from pathlib import Path
+from struct import pack
+
+import numpy as np
+from osgeo import gdal, gdal_array, ogr
+
+from headscarp.core.common.arrays import Floats, Ints, expand
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.staging import write_error
+from headscarp.core.errors import Cancelled
+from headscarp.core.geometry.cell_runs import cell_areas
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.geometry.shapes import VERTEX_BYTES, rings_of
+
+
+@dataclass(frozen=True)
+class Outlines:
+    """A polygon for each patch of cells that share sides."""
+
+    values: Ints
+    grid: Grid
+    _layer: ogr.Layer  # In columns and rows.
+    count: int
+
+    def __iter__(self) -> Iterator[tuple[bytes, int, float]]:
+        """Each one's WKB, value and square metres."""
+        above = np.append(0, cell_areas(self.grid).cumsum())
+        for batch in self._layer.GetArrowStreamAsNumPy(["MAX_FEATURES_IN_BATCH=1000", "INCLUDE_FID=NO"]):
+            polygons = [rings_of(bytes(wkb)) for wkb in batch["wkb_geometry"]]
+            rings = list(chain.from_iterable(polygons))
+            x, y = np.frombuffer(b"".join(rings), "<f8").reshape(-1, 2).T.astype(np.int32, order="C")
+            stops, shells = np.cumsum(list(map(len, rings))) // VERTEX_BYTES, np.cumsum([0, *map(len, polygons)])
+            across, down = np.diff(x, append=0), np.diff(y, append=0)
+            across[stops - 1] = down[stops - 1] = 0
+            # Summing the area above each edge is exact where cells shrink towards the poles too.
+            areas = np.abs(np.add.reduceat(across * above.take(y), np.append(0, stops[:-1])))
+            areas = 2 * areas[shells[:-1]] - np.add.reduceat(areas, shells[:-1])
+
+            after, nodes = self._junctions(x, y, across, down)
+            points = self.grid.to_map(
+                np.column_stack([np.insert(own, after + 1, more) for own, more in zip((x, y), nodes, strict=True)])
+            )
+            rings = _packed(points, stops + np.searchsorted(after, stops))
+            shapes = (
+                b"".join([pack("<BII", 1, ogr.wkbPolygon, b - a), *rings[a:b]]) for a, b in pairwise(shells.tolist())
+            )
+            yield from zip(shapes, batch["value"].tolist(), areas.round(6).tolist(), strict=True)
+
+    def _junctions(self, x: Ints, y: Ints, across: Ints, down: Ints) -> tuple[Ints, tuple[Ints, Ints]]:
+        """The points along edges where two neighbours meet, and the vertex that each follows.
+
+        GDAL leaves them out, so slivers would open there when the polygons are reprojected.
+        """
+        lengths = np.abs(across + down)
+        edge, step = expand(np.ones_like(lengths), lengths)
+        x, y = (own.take(edge) + way.clip(-1, 1).take(edge) * step for own, way in ((x, across), (y, down)))
+        height, width = self.values.shape
+        rows = np.maximum(y - 1, 0) * width, np.minimum(y, height - 1) * width
+        columns = np.maximum(x - 1, 0), np.minimum(x, width - 1)
+        a, b, c, d = (self.values.take(row + column) for row in rows for column in columns)
+        found = np.flatnonzero(((a != b) | (c != d)) & ((a != c) | (b != d)))
+        return edge.take(found), (x.take(found), y.take(found))
+
+
+def _packed(points: Floats, stops: Ints) -> list[bytes]:
+    """Each ring as WKB has it."""
+    data, limits = points.astype("<f8").tobytes(), pairwise([0, *stops.tolist()])
+    return [pack("<I", stop - start) + data[start * VERTEX_BYTES : stop * VERTEX_BYTES] for start, stop in limits]
+
+
+@contextmanager
+def outlined(values: Ints, grid: Grid, progress: Progress) -> Iterator[Outlines]:
+    """They wait in a temporary file, since those of a speckled map would not fit in memory."""
+
+    def carry_on(fraction: float, *_: object) -> bool:
+        try:
+            progress.update(fraction)
+        except Cancelled:  # An exception cannot pass through GDAL.
+            return False
+        return True
+
+    raster = gdal_array.OpenArray(values)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = str(Path(folder) / "patches.fgb")
+        try:
+            with ogr.GetDriverByName("FlatGeobuf").CreateDataSource(path) as dataset:
+                layer = dataset.CreateLayer("patches", None, ogr.wkbPolygon, ["SPATIAL_INDEX=NO"])
+                layer.CreateField(ogr.FieldDefn("value", ogr.OFTInteger))
+                gdal.Polygonize(raster.GetRasterBand(1), None, layer, 0, callback=carry_on)
+                count = layer.GetFeatureCount()
+            with ogr.Open(path) as dataset:
+                yield Outlines(values, grid, dataset.GetLayer(), count)
+        except RuntimeError as error:
+            progress.check()
+            raise write_error(folder, error) from error

@@ -1,0 +1,39 @@
+"""Straight segments in columns and rows, cut into pieces that each lie in one cell."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats, Ints, expand
+from headscarp.core.geometry.grid import Grid
+
+
+class Segments(NamedTuple):
+    part: Ints
+    x0: Floats
+    y0: Floats
+    x1: Floats
+    y1: Floats
+
+    def only(self, kept: Bools | slice) -> "Segments":
+        return Segments._make(values[kept] for values in self)
+
+    def turned(self) -> "Segments":
+        return Segments(self.part, self.y0, self.x0, self.y1, self.x1)
+
+    def cut_by_rows(self, count: int) -> "Segments":
+        """All that lies before the first row stays one piece, and so does all after the last."""
+        first = np.clip(np.floor(np.minimum(self.y0, self.y1)), -1, count).astype(int)
+        last = np.clip(np.ceil(np.maximum(self.y0, self.y1)) - 1, first, count).astype(int)
+        which, row = expand(first, last + 1)
+        part, x0, y0, x1, y1 = Segments._make(values.take(which) for values in self)
+        top, bottom = np.where(row < 0, -np.inf, row), np.where(row == count, np.inf, row + 1)
+        start, end = np.clip(y0, top, bottom), np.clip(y1, top, bottom)
+        slope = (x1 - x0) / np.where(y0 == y1, 1, y1 - y0)
+        return Segments(part, x0 + (start - y0) * slope, start, x1 + (end - y1) * slope, end)
+
+    def cut(self, grid: Grid) -> "Segments":
+        return self.cut_by_rows(grid.height).turned().cut_by_rows(grid.width).turned()
+
+    def middles(self) -> tuple[Floats, Floats]:
+        return (self.x0 + self.x1) / 2, (self.y0 + self.y1) / 2

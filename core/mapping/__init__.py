@@ -1,0 +1,1 @@
+"""From a fitted model and its factors to rasters."""

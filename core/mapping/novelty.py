@@ -1,0 +1,96 @@
+"""Where a model is extrapolating, and whether new factors are like those of training at all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats, Ints, typical_size
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.data.factor_classes import FactorClasses
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.mapping.score_raster import OutputLayer, Tally
+from headscarp.core.model_file.model import Model
+
+NAMED = 3  # Factors in the log.
+LEAST_OVERLAP = 0.2  # The share of a factor's cells that must lie within training's values.
+MOST_RESCALING = 20  # Typical values that differ by more are in another unit, such as radians or kilometres.
+
+
+def novelty(model: Model) -> OutputLayer:
+    ranges = TrainingRanges(model.factors)
+    return OutputLayer(Factor("Novelty"), ranges.count, tally=ranges.tally)
+
+
+@dataclass(frozen=True)
+class TrainingRanges:
+    """What each factor held on the ground that was surveyed for training."""
+
+    factors: Sequence[Factor]
+
+    def count(self, values: Floats) -> Ints:
+        counts = np.zeros(values.shape[1], np.uint8)
+        for outside in self._outside(values).values():
+            counts += outside
+        return counts
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self._counts, self._summary)
+
+    def check_overlap(self, sample: Floats, derived: Sequence[str]) -> None:
+        """Refuse values of (factor, cell) if one factor hardly overlaps training's."""
+        if not sample.size:
+            return
+        outside = self._outside(sample)
+        for row, (factor, values) in enumerate(zip(self.factors, sample, strict=True)):
+            share = float(outside[row].mean()) if row in outside else 0
+            if cause := _mismatch(factor, values, share):
+                remedy = "the DEM's CRS and ELEVATION_UNIT" if factor.name in derived else "its layer and its unit"
+                raise HeadscarpError(
+                    f"'{factor.name}' hardly overlaps the values that the model was trained on: {cause}. Check "
+                    f"{remedy}. To map it all the same, set EXTRAPOLATE."
+                )
+
+    def _outside(self, values: Floats) -> dict[int, Bools]:
+        """By the row of the factor, for those that may have such cells."""
+        found = {}
+        for row, (factor, own) in enumerate(zip(self.factors, values, strict=True)):
+            if factor.kind is Kind.CATEGORICAL:
+                found[row] = FactorClasses(factor).lacks(own)
+            elif factor.kind is Kind.CONTINUOUS and own.size and (own.min() < factor.low or own.max() > factor.high):
+                found[row] = (own < factor.low) | (own > factor.high)
+        return found
+
+    def _counts(self, values: Floats) -> Ints:
+        """All cells, the novel ones, and those outside each factor."""
+        outside = self._outside(values)
+        by_factor = [np.count_nonzero(outside.get(row, ())) for row in range(len(values))]
+        novel = np.logical_or.reduce([cells for row, cells in outside.items() if by_factor[row]])
+        return np.array([values.shape[1], np.count_nonzero(novel), *by_factor])
+
+    def _summary(self, counts: Ints) -> list[str]:
+        cells, novel, *by_factor = counts.tolist()
+        worst = sorted(zip(by_factor, self.factors, strict=True), key=lambda pair: -pair[0])[:NAMED]
+        causes = ", ".join(f"'{factor.name}' ({count / cells:.1%})" for count, factor in worst if count)
+        share = (
+            f"The model extrapolates on {novel:,} cells ({novel / cells:.1%}), where a factor is outside what it saw"
+        )
+        return [f"{share}, most often {causes}." if causes else f"{share}."]
+
+
+def _mismatch(factor: Factor, values: Floats, share_outside: float) -> str:
+    if factor.kind is Kind.CATEGORICAL:
+        return f"{share_outside:.0%} of its cells are in classes that it never saw" * (
+            1 - share_outside < LEAST_OVERLAP
+        )
+    if factor.kind is Kind.CIRCULAR:
+        return ""
+    size, largest = typical_size(values), float(np.abs(values).max())
+    if factor.typical_size:
+        ratio = size / factor.typical_size
+    else:  # Format 1 has only the range, which says little of a factor with a long tail.
+        ratio = min(largest / (max(-factor.low, factor.high) or 1), 1) if largest < MOST_RESCALING * size else 1
+    is_rescaled = size > 0 and not 1 / MOST_RESCALING < ratio < MOST_RESCALING
+    spans = f"it runs from {values.min():.4g} to {values.max():.4g}, against {factor.low:.4g} to {factor.high:.4g}"
+    return spans * (is_rescaled or 1 - share_outside < LEAST_OVERLAP)

@@ -1,0 +1,40 @@
+"""Rough seconds for each stage of a run, so that the progress bar moves evenly."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from headscarp.core.methods.method import Method
+from headscarp.core.raster.band import Band
+from headscarp.core.settings import Settings
+
+READING, WRITING = 10e-9, 50e-9  # For one value.
+SCORED_IN_TESTS = 400_000
+
+
+class StageTimes(NamedTuple):
+    sampling: float
+    fitting: float
+    refitting: float
+    mapping: float
+    classing: float
+
+    @classmethod
+    def estimate(
+        cls, methods: Sequence[Method], cells: float, factors: int, settings: Settings, refits: bool
+    ) -> "StageTimes":
+        """The last method makes the map."""
+        fits, more = 1 + settings.folds * (settings.validation == "spatial"), settings.bootstraps * refits
+        wide = max(1, factors / 12)
+        fitting = sum(fits * m.fit_seconds * wide + SCORED_IN_TESTS * m.cell_nanoseconds * 1e-9 for m in methods)
+        reading, scoring = cells * factors * READING, cells * methods[-1].cell_nanoseconds * 1e-9
+        mapping = reading + cells * WRITING + (1 + more) * scoring
+        return cls(0.3 + 2.5 * reading, fitting, more * methods[-1].fit_seconds * wide, mapping, cells * WRITING)
+
+    @property
+    def finishing(self) -> float:
+        return self.refitting + self.mapping + self.classing
+
+
+def likely_cells(bands: Sequence[Band]) -> float:
+    """Before the grid is settled."""
+    return max(band.grid.height * band.grid.width for band in bands)

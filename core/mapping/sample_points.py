@@ -1,0 +1,51 @@
+"""Samples as points with attributes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from headscarp.core.common.table_files import spreadsheet_safe
+from headscarp.core.data.samples import Samples
+from headscarp.core.data.training import TrainingSet
+from headscarp.core.evaluation.assessment import Result
+from headscarp.core.geometry.grid import Grid
+
+
+@dataclass(frozen=True)
+class Points:
+    crs: str
+    xy: list[list[float]]
+    columns: dict[str, list[object]]
+
+    def for_spreadsheet(self) -> "Points":
+        """With coordinates as columns, since it has no geometry, and with no heading that is a formula."""
+        columns = {str(spreadsheet_safe(name)): values for name, values in self.columns.items()}
+        return replace(self, columns={"x": [x for x, _ in self.xy], "y": [y for _, y in self.xy], **columns})
+
+
+def training_points(training: TrainingSet, grid: Grid) -> Points:
+    samples = training.landslide_samples() + training.stable_samples()
+    points = _points(samples, grid)
+    for factor, values in zip(training.factors, samples.values, strict=True):
+        name = factor.name
+        # A GeoPackage keeps "fid" and "geom" for itself, and a spreadsheet gets "x" and "y".
+        while name.casefold() in {"fid", "geom", "x", "y", *map(str.casefold, points.columns)}:
+            name += "_"
+        points.columns[name] = values.tolist()
+    return points
+
+
+def test_points(result: Result) -> Points:
+    folds = result.test.folds if result.test else []
+    points = _points(sum((fold.samples for fold in folds), result.design.test[:0]), result.study_area.stack.grid)
+    points.columns["score"] = np.concatenate([[], *(fold.score for fold in folds)]).tolist()
+    return points
+
+
+def _points(samples: Samples, grid: Grid) -> Points:
+    columns = {
+        "landslide": samples.is_landslide.astype(int).tolist(),
+        "landslide_id": [number or None for number in samples.landslide.tolist()],
+        "fold": samples.fold.tolist(),
+    }
+    return Points(grid.crs, grid.centres(samples.cell).tolist(), columns)

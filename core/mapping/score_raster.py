@@ -1,0 +1,131 @@
+"""From a model and its factors to a susceptibility raster."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headscarp.core.classes.class_breaks import class_writer, classes_of
+from headscarp.core.common.arrays import Floats, Ints
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Factor
+from headscarp.core.data.factor_classes import FactorClasses
+from headscarp.core.mapping.recoding import Recoding
+from headscarp.core.model_file.model import Model
+from headscarp.core.raster.band import Raster
+from headscarp.core.raster.opening import open_band
+from headscarp.core.raster.picking import Preview
+from headscarp.core.raster.stack import Block, Stack
+from headscarp.core.raster.windows import ExecutorFactory, threads
+from headscarp.core.raster.writer import raster_writer
+from headscarp.core.sampling.factor_summary import FactorSummary
+
+PREVIEW_SIDE = 1400
+
+
+class Tally(NamedTuple):
+    """Counts from values of (factor, cell), which are added up over the map, and what the log makes of them."""
+
+    counts: Callable[[Floats], Ints]
+    summary: Callable[[Ints], list[str]]
+
+
+@dataclass(frozen=True)
+class OutputLayer:
+    """A raster that is made in the same pass as the scores."""
+
+    factor: Factor
+    compute: Callable[[Floats], NDArray[Any]]  # From values of (factor, cell) to one for each cell.
+    colours: Sequence[str] = ()
+    method: str = ""  # If it is the map of another method than the model's.
+    tally: Tally | None = None
+
+
+OutputLayers = Mapping[Path, Callable[[Model], OutputLayer]]
+
+
+def write_map(
+    model: Model,
+    stack: Stack,
+    path: Path,
+    progress: Progress,
+    output_layers: Mapping[Path, OutputLayer] | None = None,
+    classes: Path | None = None,
+    executor: ExecutorFactory = threads,
+    recoding: Recoding | None = None,
+    tallies: Sequence[Tally] = (),
+) -> tuple[Stack, Preview]:
+    """The stack's bands are the model's factors, in order. Returns the map, to be read again, and its picture.
+
+    `classes` needs the model's breaks.
+    """
+    preview, unseen = Preview(stack.grid, 1, PREVIEW_SIDE), _Unseen(model.factors)
+    scores = OutputLayer(Factor("Susceptibility"), model.scorer.score, tally=Tally(unseen.count, unseen.describe))
+    rasters = {path: scores, **(output_layers or {})}
+    tallies = [*tallies, *(raster.tally for raster in rasters.values() if raster.tally)]
+    paint = partial(_paint, list(rasters.values()), tallies, recoding or Recoding())
+    totals: list[Any] = [0] * len(tallies)
+    mapped = False
+    with ExitStack() as files:
+        writers = [
+            files.enter_context(
+                raster_writer(file, stack.grid, [made.factor], model.provenance(made.method), made.colours)
+            )
+            for file, made in rasters.items()
+        ]
+        write_classes = files.enter_context(
+            class_writer(classes, stack.grid, len(model.breaks) + 1, model.provenance())
+        )
+        blocks = files.enter_context(closing(stack.map(paint, progress, outputs=len(rasters), executor=executor)))
+        for window, (layers, counts) in blocks:
+            totals = [total + count for total, count in zip(totals, counts, strict=True)]
+            mapped = mapped or not np.isnan(layers[0]).all()
+            preview.offer(window, layers[:1], np.broadcast_to(True, window.shape))
+            for write, layer in zip(writers, layers, strict=True):
+                write(window, layer)
+            if classes:
+                write_classes(window, classes_of(layers[0], model.breaks))
+        if not mapped:
+            FactorSummary.scan(stack, None, np.empty(0, int), progress.still(at_end=True))  # It names the empty layer.
+    for tally, total in zip(tallies, totals, strict=True):
+        for line in tally.summary(total):
+            progress.note(line)
+    band = open_band(Raster(str(path)))
+    return Stack([band], band.grid), preview
+
+
+def _paint(
+    rasters: Sequence[OutputLayer], tallies: Sequence[Tally], recoding: Recoding, block: Block
+) -> tuple[Floats, list[Any]]:
+    """One window of every raster, with its tallies. It changes nothing else, so it can run on another machine."""
+    values, valid = block.values.reshape(len(block.values), -1), block.valid.ravel()
+    is_whole = valid.all()
+    values = values if is_whole else values.compress(valid, axis=1)
+    recoding.apply(values)
+    layers = np.full((len(rasters), len(valid)), np.nan, np.float32)
+    for layer, raster in zip(layers, rasters, strict=True):
+        layer[slice(None) if is_whole else valid] = raster.compute(values)
+    return layers.reshape(-1, *block.window.shape), [tally.counts(values) for tally in tallies]
+
+
+@dataclass(frozen=True)
+class _Unseen:
+    factors: Sequence[Factor]
+
+    def count(self, values: Floats) -> Ints:
+        pairs = zip(self.factors, values, strict=True)
+        return np.array(
+            [np.count_nonzero(FactorClasses(factor).lacks(row)) if factor.codes else 0 for factor, row in pairs]
+        )
+
+    def describe(self, counts: Ints) -> list[str]:
+        return [
+            f"Cells in a class of '{factor.name}' that training never saw, given neutral evidence: {cells:,}."
+            for factor, cells in zip(self.factors, counts, strict=True)
+            if cells
+        ]

@@ -1,0 +1,38 @@
+"""A tree's questions in the user's terms: factor and class names, and thresholds in the factor's units."""
+
+from collections.abc import Sequence
+from itertools import compress
+from math import acos, asin, degrees
+
+import numpy as np
+
+from headscarp.core.data.factor_classes import exact, rounded
+from headscarp.core.methods.adtree.tree import Condition
+from headscarp.core.methods.learning.encoders import Encoder, RatioEncoder, Role
+
+
+def worded(condition: Condition, encoder: Encoder, others: Sequence[Condition]) -> tuple[str, str]:
+    """What yes and no say of a cell. A threshold gets the digits that tell it from those of the others."""
+    given, value = encoder.inputs[condition.input], condition.value
+    name = given.factor.name
+    if isinstance(encoder, RatioEncoder):
+        labels = encoder.ratios.factor_classes[given.row].labels
+        below = (
+            encoder.ratios.weights[given.row].astype(np.float32).astype(float) < value
+        )  # As the encoder rounds them.
+        yes, no = (f"{name}: {'; '.join(compress(labels, side)) or 'no class'}" for side in (below, ~below))
+        return yes, no
+    if given.role is Role.CODE:
+        label = given.factor.labels.get(value, exact(value))
+        return f"{name} is {label}", f"{name} is not {label}"
+    if given.role is Role.VALUE:
+        marks = [value, *(other.value for other in others if other.input == condition.input)]
+        mark = rounded(marks)[0].replace("-", "−")
+        return f"{name} < {mark}", f"{name} ≥ {mark}"
+    # Directions whose sine or cosine is below a value make one arc, clockwise. Both are 0 on flat ground.
+    if given.role is Role.EASTNESS:
+        start, end = 180 - degrees(asin(value)), degrees(asin(value)) % 360
+    else:
+        start, end = degrees(acos(value)), 360 - degrees(acos(value))
+    yes, no = f"{name} {start:.0f}° to {end:.0f}°", f"{name} {end:.0f}° to {start:.0f}°"
+    return (f"{yes}, or flat", no) if value > 0 else (yes, f"{no}, or flat")

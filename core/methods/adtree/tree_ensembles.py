@@ -1,0 +1,127 @@
+"""Three ways to make one score of several trees. A single tree is an average of one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats, finite_numbers, logistic
+from headscarp.core.methods.adtree import MAX_MEMBERS
+from headscarp.core.methods.adtree.bits import packed, patterns
+from headscarp.core.methods.adtree.condition_batch import ConditionBatch
+from headscarp.core.methods.adtree.tree import Tree
+
+TABLE_CONDITIONS = 12  # Trees up to this size have their opinion of every pattern of answers worked out beforehand.
+CHUNK, BATCH = 8192, 10  # So many rows and trees have answers that stay in the processor's cache.
+
+
+@dataclass(frozen=True)
+class TreeEnsemble(ABC):
+    """The score follows from the sum of the trees' opinions, each multiplied by that tree's say."""
+
+    trees: Sequence[Tree]
+    member_weights: Sequence[float]
+
+    @abstractmethod
+    def contribution(self, margin: Floats) -> Floats: ...
+
+    def score(self, total: Floats) -> Floats:
+        return np.minimum(total / sum(self.member_weights), 1)
+
+    def predict(self, inputs: Floats) -> Floats:
+        total = np.zeros(inputs.shape[1])
+        for start in range(0, len(total), CHUNK):
+            part = total[start : start + CHUNK]
+            for term in self._terms(inputs[:, start : start + CHUNK]):
+                part += term
+        return self.score(total)
+
+    def _terms(self, inputs: Floats) -> Iterator[Floats]:
+        for members, batch in self._batches:
+            answers = batch.evaluate(inputs)
+            if self._tables:
+                for table, numbers in zip(self._tables[members], packed(answers), strict=True):
+                    yield table.take(numbers, mode="wrap")  # The fastest mode; no number is out of range.
+            else:
+                for tree, weight, own in zip(
+                    self.trees[members], self.member_weights[members], answers.swapaxes(0, 1), strict=True
+                ):
+                    yield weight * self.contribution(tree.margin(own[: len(tree.conditions)]))
+
+    @cached_property
+    def _batches(self) -> list[tuple[slice, ConditionBatch]]:
+        batches = (slice(start, start + BATCH) for start in range(0, len(self.trees), BATCH))
+        return [(members, ConditionBatch(self.trees[members])) for members in batches]
+
+    @cached_property
+    def _tables(self) -> list[Floats]:
+        if any(len(tree.conditions) > TABLE_CONDITIONS for tree in self.trees):
+            return []
+        margins = (tree.margin(patterns(len(tree.conditions))) for tree in self.trees)
+        return [weight * self.contribution(margin) for weight, margin in zip(self.member_weights, margins, strict=True)]
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "trees": [
+                {"say": weight, **tree.to_record()}
+                for tree, weight in zip(self.trees, self.member_weights, strict=True)
+            ]
+        }
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any], inputs: int) -> "TreeEnsemble":
+        trees, member_weights = _read_members(record, inputs)
+        if not trees:
+            raise ValueError("it has no tree")
+        return cls(trees, member_weights)
+
+
+class Average(TreeEnsemble):
+    """The mean probability."""
+
+    def contribution(self, margin: Floats) -> Floats:
+        return logistic(margin)
+
+
+class Vote(TreeEnsemble):
+    """The share of the say that votes for a landslide. A lone tree gives its probability."""
+
+    def contribution(self, margin: Floats) -> Floats:
+        return (margin > 0).astype(float) if len(self.trees) > 1 else logistic(margin)
+
+
+@dataclass(frozen=True)
+class Sum(TreeEnsemble):
+    """The probability from a sum of half log-odds. It may have no tree."""
+
+    start: float
+    weight: float  # Of the training rows. One more row of each class draws a tree's probability towards a half.
+
+    def contribution(self, margin: Floats) -> Floats:
+        return np.log((self.weight * logistic(margin) + 1) / (self.weight * logistic(-margin) + 1)) / 2
+
+    def score(self, total: Floats) -> Floats:
+        return logistic(2 * (self.start + total))
+
+    def to_record(self) -> dict[str, Any]:
+        return {"start": self.start, "weight": self.weight, **super().to_record()}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any], inputs: int) -> "Sum":
+        start, weight = finite_numbers([record["start"], record["weight"]]).tolist()
+        if weight <= 0:
+            raise ValueError("its training rows have no weight")
+        return cls(*_read_members(record, inputs), start, weight)
+
+
+def _read_members(record: dict[str, Any], inputs: int) -> tuple[list[Tree], list[float]]:
+    members = record["trees"]
+    if not isinstance(members, list) or len(members) > MAX_MEMBERS:
+        raise ValueError(f"a list of at most {MAX_MEMBERS} trees is expected")
+    member_weights = finite_numbers([member["say"] for member in members])
+    if (member_weights <= 0).any():
+        raise ValueError("a tree has no say")
+    return [Tree.from_record(member, inputs) for member in members], member_weights.tolist()

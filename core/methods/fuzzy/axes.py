@@ -1,0 +1,60 @@
+"""The axis, from 0 to 1, on which an input's fuzzy sets lie."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats, count_below, finite_numbers
+from headscarp.core.methods.learning.rows import Rows
+from headscarp.core.methods.learning.scaling import Quantity
+from headscarp.core.settings import MAX_CODES
+
+TAIL = 0.01  # The weight beyond each end of an axis. Outliers would crowd all other values together.
+PRIOR_WEIGHT = 2  # Of average ground, added to each class so that a small one stays near neutral.
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Values beyond an end count as that end. A class lies at its evidence: its log odds against the average."""
+
+    low: float
+    high: float
+    codes: tuple[float, ...] = ()
+    evidence: tuple[float, ...] = ()
+
+    @classmethod
+    def from_column(cls, rows: Rows, column: int) -> "Axis":
+        values, axis = rows.inputs[column], cls(0, 0)
+        if rows.is_categorical[column]:
+            codes, index = np.unique(values, return_inverse=True)
+            stable, landslide = (
+                np.bincount(index, weights) / weights.sum() + PRIOR_WEIGHT / rows.weights.sum()
+                for weights in (rows.weights * ~rows.is_landslide, rows.weights * rows.is_landslide)
+            )
+            evidence = np.log(landslide / stable)
+            values, axis = evidence[index], cls(0, 0, tuple(codes.tolist()), tuple(evidence.tolist()))
+        low, high = Quantity.from_values(values, rows.weights, TAIL)
+        return replace(axis, low=low, high=high)
+
+    def place(self, values: Floats) -> Floats:
+        if self.codes:
+            codes = np.array(self.codes, values.dtype)
+            index = count_below(values, codes[:-1])
+            values = np.where(codes.take(index) == values, np.array(self.evidence, values.dtype).take(index), 0)
+        low, high = np.array([self.low, self.high], values.dtype)
+        return ((values.clip(low, high) - low) / (high - low or 1)).astype(np.float32, copy=False)
+
+    def value(self, place: Any) -> Any:
+        return self.low + place * (self.high - self.low)
+
+    def to_record(self) -> dict[str, Any]:
+        return {"range": [self.low, self.high], "codes": list(self.codes), "evidence": list(self.evidence)}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Axis":
+        if not len(record["codes"]) == len(record["evidence"]) <= MAX_CODES:
+            raise ValueError("a factor's classes do not match their evidence")
+        low, high = finite_numbers(record["range"], rising=True).tolist()
+        codes, evidence = finite_numbers(record["codes"], rising=True), finite_numbers(record["evidence"])
+        return cls(low, high, tuple(codes.tolist()), tuple(evidence.tolist()))

@@ -1,0 +1,40 @@
+"""Many rule bases, as arrays whose first dimension is the individual."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats, Ints
+from headscarp.core.methods.fuzzy.axes import Axis
+from headscarp.core.methods.fuzzy.rules import Rule, RuleBase, Term
+
+
+@dataclass(frozen=True)
+class Population:
+    centres: Floats  # Individual, input, set.
+    widths: Floats
+    terms: Ints  # Individual, rule, input: the set from 1, or 0 if the rule leaves the input out.
+    is_high: Bools  # Individual, rule.
+    operators: Ints  # Individual: its own choice of crossover and of mutation.
+
+    def lengths(self) -> Ints:
+        """The terms of each rule. With none, its place is free."""
+        return np.einsum("pri->pr", np.sign(self.terms), dtype=np.int16)
+
+    def rule_base(self, individual: int, axes: Sequence[Axis]) -> RuleBase:
+        rules = [
+            Rule(tuple(Term(number, chosen - 1) for number, chosen in enumerate(terms) if chosen), is_high)
+            for terms, is_high in zip(self.terms[individual].tolist(), self.is_high[individual].tolist(), strict=True)
+            if any(terms)
+        ]
+        return RuleBase(axes, self.centres[individual].copy(), self.widths[individual].copy(), rules)
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __getitem__(self, chosen: Ints) -> "Population":
+        return Population(*(array.take(chosen, axis=0) for array in vars(self).values()))
+
+    def __add__(self, other: "Population") -> "Population":
+        return Population(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))

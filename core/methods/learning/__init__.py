@@ -1,0 +1,1 @@
+"""What the methods that learn from a table share: encoding, scaling and the fitted pipeline."""

@@ -1,0 +1,29 @@
+"""The table that an estimator learns from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Rows:
+    inputs: Floats  # Input, row.
+    is_landslide: Bools
+    weights: Floats  # A weight of 2 is two copies of the row.
+    is_categorical: Bools  # Per input.
+
+    def merged(self) -> "Rows":
+        """Equal rows as one, in a fixed order. A random method then gives one result however they were listed."""
+        rows = self[self.weights > 0]
+        table = np.vstack([rows.inputs, rows.is_landslide])
+        order = np.lexsort(table)
+        starts = np.flatnonzero(np.diff(table[:, order], prepend=np.nan).any(axis=0))
+        return replace(rows[order[starts]], weights=np.add.reduceat(rows.weights[order], starts))
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __getitem__(self, chosen: Bools | Ints | slice) -> "Rows":
+        return Rows(self.inputs[:, chosen], self.is_landslide[chosen], self.weights[chosen], self.is_categorical)

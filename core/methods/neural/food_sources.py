@@ -1,0 +1,47 @@
+"""Networks as a bee colony's food sources."""
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats, Ints
+from headscarp.core.methods.neural.loss import CACHED_VALUES, Loss
+
+
+class NetworkFoodSources:
+    """A move changes one neuron. So each network's log odds are kept, and only that neuron is worked out again."""
+
+    def __init__(self, loss: Loss, count: int, generator: np.random.Generator) -> None:
+        self._loss, self._pair = loss, loss.shape._replace(neurons=2)
+        self.positions, self.costs = np.empty((count, loss.shape.size), np.float32), np.empty(count)
+        self._log_odds = np.empty((count, len(loss.signs)), np.float32)
+        self._tried_log_odds = np.empty_like(self._log_odds)
+        for source in range(count):
+            self.scout(source, generator)
+
+    def try_moves(self, source: Ints, coordinate: Ints, value: Floats) -> Floats:
+        loss, moves = self._loss, np.arange(len(source))
+        old, new = self.positions[source], self.positions[source]
+        new[moves, coordinate] = value
+        # The change is itself a network: the new neuron, less the old one, and any change of the bias.
+        width = loss.shape.features + 1
+        neuron = np.minimum(coordinate // width, loss.shape.neurons - 1)
+        own = moves[:, None], neuron[:, None] * width + np.arange(width)
+        changes = np.column_stack([new[own], old[own], new[:, -1] - old[:, -1]])
+        changes[:, -2] *= -1
+        costs, height = loss.penalty(new).astype(float), max(1, CACHED_VALUES // (2 * len(loss.signs)))
+        for top in range(0, len(source), height):
+            some = slice(top, top + height)
+            log_odds = self._pair.forward(changes[some], loss.features)[1]
+            np.add(log_odds, self._log_odds[source[some]], out=self._tried_log_odds[some])
+            costs[some] += loss.error_of(self._tried_log_odds[some])
+        self._tried = source, new, costs
+        return costs
+
+    def keep(self, moves: Ints) -> None:
+        source, positions, costs = self._tried
+        self.positions[source[moves]], self.costs[source[moves]] = positions[moves], costs[moves]
+        self._log_odds[source[moves]] = self._tried_log_odds[moves]
+
+    def scout(self, source: int, generator: np.random.Generator) -> None:
+        networks = self._loss.random_networks(1, generator)
+        [self.positions[source]], [self.costs[source]] = networks, self._loss(networks)
+        self._log_odds[source] = self._loss.shape.forward(networks[0], self._loss.features)[1]

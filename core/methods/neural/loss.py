@@ -1,0 +1,78 @@
+"""What every trainer lowers: the weighted mean squared error against 0 and 1, plus a decay of the weights."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats, Ints
+from headscarp.core.methods.learning.rows import Rows
+from headscarp.core.methods.neural.network import Shape
+
+REACH = 2  # The length of v at rest.
+SPREAD = 0.5  # Of random weights about their rest.
+CACHED_VALUES = 2**17  # Float32 values that fit in the processor's cache together.
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A score is (1 + tanh(log odds / 2)) / 2, so errors need no other function than the neurons do."""
+
+    shape: Shape
+    features: Floats  # Feature, row; centred, so that a weight can change without shifting the bias.
+    signs: Floats  # 1 for a landslide, −1 for stable ground.
+    shares: Floats  # Each row's share of the weight.
+    decay: float
+
+    @classmethod
+    def from_features(cls, features: Floats, rows: Rows, neurons: int, weight_decay: float) -> "Loss":
+        """More evidence earns less decay, but slowly, as neighbouring landslides repeat each other."""
+        total = rows.weights.sum()
+        arrays = features, np.where(rows.is_landslide, 1, -1), rows.weights / total
+        features, signs, shares = (np.asarray(array, np.float32) for array in arrays)
+        return cls(Shape(len(features), neurons), features, signs, shares, float(weight_decay / total**0.5))
+
+    def random_networks(self, count: int, generator: np.random.Generator) -> Floats:
+        return self.rest + generator.uniform(-SPREAD, SPREAD, (count, self.shape.size)).astype(np.float32)
+
+    def with_neurons(self, neurons: int) -> "Loss":
+        return replace(self, shape=self.shape._replace(neurons=neurons))
+
+    def on(self, rows: Bools | Ints, equally: bool = False) -> "Loss":
+        shares = np.ones_like(self.shares[rows]) if equally else self.shares[rows]
+        features = np.ascontiguousarray(self.features[:, rows])
+        return replace(self, features=features, signs=self.signs[rows], shares=shares / shares.sum())
+
+    def error_of(self, log_odds: Floats, rows: slice = slice(None)) -> Floats:
+        """These rows' part of the mean squared error."""
+        misses = log_odds * 0.5
+        np.tanh(misses, out=misses)
+        misses -= self.signs[rows]
+        return np.square(misses, out=misses) @ self.shares[rows] / 4
+
+    def errors(self, networks: Floats) -> Floats:
+        """The mean squared error of each of many networks."""
+        errors = np.zeros(len(networks))
+        width = min(len(self.signs), 1024)
+        height = max(1, CACHED_VALUES // (width * self.shape.neurons))
+        for first in range(0, len(self.signs), width):
+            rows = slice(first, first + width)
+            for top in range(0, len(networks), height):
+                some = slice(top, top + height)
+                errors[some] += self.error_of(self.shape.forward(networks[some], self.features[:, rows])[1], rows)
+        return errors
+
+    @cached_property
+    def rest(self) -> Floats:
+        """What the weights decay towards. Were v to decay to 0 as well, weak evidence would give a constant map."""
+        weights = np.zeros(self.shape.size, np.float32)
+        self.shape.parts(weights)[1][:] = REACH / self.shape.neurons**0.5
+        return weights
+
+    def penalty(self, weights: Floats) -> Floats:
+        """The last weight, the bias of the output, is free."""
+        offsets = (weights - self.rest)[..., :-1]
+        return self.decay * np.einsum("...w,...w->...", offsets, offsets)
+
+    def __call__(self, networks: Floats) -> Floats:
+        return self.errors(networks) + self.penalty(networks)

@@ -1,0 +1,56 @@
+"""Levenberg–Marquardt (Hagan and Menhaj 1994)."""
+
+from collections.abc import Iterator
+from itertools import repeat
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats, logistic
+from headscarp.core.methods.neural.loss import CACHED_VALUES, Loss
+from headscarp.core.methods.neural.network import Shape
+from headscarp.core.methods.swarms.convergence import Best
+
+FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1e-2, 1e-9, 1e3
+
+
+def jacobian(shape: Shape, weights: Floats, features: Floats) -> tuple[Floats, Floats]:
+    """The scores, and their derivatives by (weight, row)."""
+    hidden, log_odds = shape.forward(weights, features)
+    scores = logistic(log_odds)
+    slope = scores * (1 - scores)
+    derivatives = np.empty((shape.size, len(scores)), features.dtype)
+    neurons = derivatives[:-1].reshape(shape.neurons, shape.features + 1, -1)
+    through = shape.parts(weights)[1][:, None] * (1 - hidden**2) * slope
+    np.multiply(through[:, None], features, out=neurons[:, :-1])
+    neurons[:, -1], derivatives[-1] = hidden * slope, slope
+    return scores, derivatives
+
+
+def levenberg_marquardt(loss: Loss, weights: Floats) -> Iterator[Best]:
+    """Steps between Gauss–Newton's and the gradient's. Once none helps, the weights stay as they are."""
+    [cost], damping = loss(weights[None]), FIRST_DAMPING
+    while damping < MOST_DAMPING:
+        curvature, gradient = _normal_equations(loss, weights)
+        while damping < MOST_DAMPING:
+            step = np.linalg.solve(curvature + damping * np.eye(len(weights)), gradient)
+            trial = (weights - step).astype(weights.dtype)
+            if (trial_cost := loss(trial[None])[0]) < cost:
+                weights, cost, damping = trial, trial_cost, max(damping / 5, LEAST_DAMPING)
+                break
+            damping *= 5
+        yield Best(weights, cost)
+    yield from repeat(Best(weights, cost))
+
+
+def _normal_equations(loss: Loss, weights: Floats) -> tuple[Floats, Floats]:
+    decay = np.append(np.full(len(weights) - 1, loss.decay), 0)
+    curvature, gradient = np.diag(decay), decay * (weights - loss.rest)
+    width = max(512, 2 * CACHED_VALUES // len(weights))
+    for first in range(0, len(loss.signs), width):
+        rows = slice(first, first + width)
+        scores, derivatives = jacobian(loss.shape, weights, loss.features[:, rows])
+        roots = np.sqrt(loss.shares[rows])
+        derivatives *= roots
+        curvature += derivatives @ derivatives.T
+        gradient += derivatives @ (roots * (scores - (loss.signs[rows] > 0)))
+    return curvature, gradient

@@ -1,0 +1,63 @@
+"""One hidden layer of tanh units and a logistic output: score = 1 / (1 + exp(−b − Σ v·tanh(w·x)))."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats, finite_numbers, logistic
+from headscarp.core.methods.learning.predictor import LANE
+from headscarp.core.methods.learning.scaling import Scaling
+from headscarp.core.methods.neural import MAX_NEURONS
+
+
+class Shape(NamedTuple):
+    """A network's weights are one vector: each neuron's w, bias and v in turn, and then b."""
+
+    features: int  # With the row of ones.
+    neurons: int
+
+    @property
+    def size(self) -> int:
+        return self.neurons * (self.features + 1) + 1
+
+    def parts(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """Views of w by (…, neuron, feature), v by (…, neuron) and b, for one network or many."""
+        neurons = weights[..., :-1].reshape(*weights.shape[:-1], self.neurons, self.features + 1)
+        return neurons[..., :-1], neurons[..., -1], weights[..., -1]
+
+    def forward(self, weights: Floats, features: Floats) -> tuple[Floats, Floats]:
+        """The neurons' outputs by (…, neuron, row), and the log odds by (…, row)."""
+        inward, outward, bias = self.parts(weights)
+        hidden = inward.reshape(-1, self.features) @ features
+        hidden = np.tanh(hidden, out=hidden).reshape(*features.shape[:-2], *outward.shape, features.shape[-1])
+        log_odds = (outward[..., None, :] @ hidden)[..., 0, :]
+        log_odds += bias[..., None]
+        return hidden, log_odds
+
+
+@dataclass(frozen=True)
+class Network:
+    scaling: Scaling
+    weights: Floats
+
+    @property
+    def shape(self) -> Shape:
+        features = self.scaling.size + 1
+        return Shape(features, len(self.weights) // (features + 1))
+
+    def predict(self, inputs: Floats) -> Floats:
+        features = self.scaling(inputs)
+        if not features.shape[1] % LANE:  # Small products stay on this thread, where large ones would start others.
+            features = features.reshape(len(features), -1, LANE).swapaxes(0, 1)
+        return logistic(self.shape.forward(self.weights.astype(inputs.dtype), features)[1].ravel())
+
+    def to_record(self) -> dict[str, Any]:
+        return {"scaling": self.scaling.to_record(), "weights": self.weights.tolist()}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any], inputs: int) -> "Network":
+        network = cls(Scaling.from_record(record["scaling"], inputs), finite_numbers(record["weights"]))
+        if network.shape.size != len(network.weights) or not 0 < network.shape.neurons <= MAX_NEURONS:
+            raise ValueError("the weights do not match the factors")
+        return network

@@ -1,0 +1,64 @@
+"""A network's weights, and the formula that they make."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor_classes import exact
+from headscarp.core.evaluation.assessment import Result
+from headscarp.core.methods.learning.encoders import Input
+from headscarp.core.methods.learning.pipeline import FittedPipeline
+from headscarp.core.methods.learning.scaling import Quantity
+from headscarp.core.methods.neural.network import Network
+from headscarp.core.report.figures.charts import errors_by_size
+from headscarp.core.report.figures.drawing import as_uri
+from headscarp.core.report.sections.section import Section, sections
+
+
+@sections.register
+def network(network: Network, result: Result, progress: Progress) -> list[Section]:
+    scorer: FittedPipeline = result.scorer
+    inward, outward, bias = network.shape.parts(network.weights)
+    names, definitions = zip(*_features(network, scorer.encoder.inputs), strict=True)
+    features = [f"x{number}" for number in range(1, len(names) + 1)]
+    neurons = [f"h{number}" for number in range(1, len(outward) + 1)]
+    formula = [
+        *(f"{feature} = {text}" for feature, text in zip(features, definitions, strict=True)),
+        *(f"{h} = tanh({_sum(row[-1], row[:-1], features)})" for h, row in zip(neurons, inward, strict=True)),
+        f"score = 1 / (1 + exp(-({_sum(float(bias), outward, neurons)})))",
+    ]
+    cell = result.design.final.landslides.representatives[:1]
+    content = {
+        "neurons": neurons,
+        "weights": [*zip((*names, "Bias", "To the output"), (*inward.T.tolist(), outward.tolist()), strict=True)],
+        "bias": float(bias),
+        "formula": formula,
+        "place": result.study_area.stack.grid.centres(cell.cell)[0],
+        "values": [
+            (f.name, exact(value)) for f, [value] in zip(result.study_area.summary.factors, cell.values, strict=True)
+        ],
+        "score": float(scorer.score(cell.values)[0]),
+    }
+    if sweep := getattr(scorer.estimator, "sweep_", None):
+        errors = dict(zip(("Training", "Held back"), zip(*sweep.values(), strict=True), strict=True))
+        content["sweep"] = as_uri(errors_by_size(list(sweep), errors, "Hidden neurons"))
+    return [Section("neural/report.html", content)]
+
+
+def _features(network: Network, inputs: Sequence[Input]) -> Iterator[tuple[str, str]]:
+    """Each one's name, and how it follows from the factors."""
+    for part, given in zip(network.scaling.parts, inputs, strict=True):
+        factor, term = given.factor, f'"{given.factor.name}"'
+        if isinstance(part, Quantity):
+            yield given.name, f"scale({given.role.value.format(term)}, {part.low:.9g}, {part.high:.9g})"
+        else:
+            for code, share in zip(*part, strict=True):
+                name = f"{factor.name}: {factor.labels.get(code, exact(code))}"
+                yield name, f"equals({term}, {exact(code)}, {share:.6g})"
+
+
+def _sum(constant: float, weights: Floats, terms: Sequence[str]) -> str:
+    products = (f"{'-' if w < 0 else '+'} {np.abs(w):.6g}*{term}" for w, term in zip(weights, terms, strict=True))
+    return " ".join([f"{constant:.6g}", *products])

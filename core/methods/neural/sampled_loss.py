@@ -1,0 +1,28 @@
+"""Most of a swarm's moves fail to beat the particle's best, and a sample of the rows tells which."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats
+from headscarp.core.methods.neural.loss import Loss
+
+SAMPLE_ROWS = 512
+PASSING = 4  # One particle in so many is costed on all rows.
+
+
+def screened(loss: Loss, generator: np.random.Generator) -> Callable[[Floats, Floats], Floats]:
+    """A swarm's cost, which is infinite for the least promising moves. Every best is still costed exactly."""
+    below = np.cumsum(loss.shares, dtype=float)
+
+    def cost(networks: Floats, to_beat: Floats) -> Floats:
+        if len(below) < 3 * SAMPLE_ROWS or np.isinf(to_beat).any():
+            return loss(networks)
+        # Evenly through the weight, from a fresh start each time.
+        drawn = np.searchsorted(below, (np.arange(SAMPLE_ROWS) + generator.random()) * below[-1] / SAMPLE_ROWS)
+        promising = np.argsort(loss.on(drawn, equally=True)(networks) - to_beat)[: len(networks) // PASSING + 1]
+        costs = np.full(len(networks), np.inf)
+        costs[promising] = loss(networks[promising])
+        return costs
+
+    return cost

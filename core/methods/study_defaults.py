@@ -1,0 +1,21 @@
+"""What a study does unless told otherwise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from headscarp.core.methods import METHODS
+from headscarp.core.settings import TERRAIN_FACTORS, Checked, Settings, TerrainSettings, choice
+
+STUDY_SETTINGS = Settings(classification="landslide_share")
+STUDY_TERRAIN_SETTINGS = TerrainSettings(derive=TERRAIN_FACTORS)
+ONE_OF_EACH = "statisticalindex", "ann", "nsga2fuzzy", "baggingadtree"
+BASELINES = "logisticregression", "randomforest", "gradientboosting"
+
+
+@dataclass(frozen=True)
+class StudyOptions(Checked):
+    methods: Sequence[str] = choice((*ONE_OF_EACH, *BASELINES, "ensemble"), (*METHODS, "all"))
+
+    @property
+    def ids(self) -> list[str]:
+        return [id for id in METHODS if id in self.methods or "all" in self.methods]

@@ -1,0 +1,27 @@
+"""A search is an endless series of bests. This decides when it has run for long enough."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+
+GAIN = 0.001  # The share by which a cost must fall to count as progress.
+
+
+class Best(NamedTuple):
+    position: Floats
+    cost: float
+
+
+def until_converged(search: Iterable[Best], iterations: int, patience: int, progress: Progress) -> Iterator[Best]:
+    """Stops after `patience` iterations without progress, unless that is 0."""
+    mark, marked_at = float("inf"), 0
+    for done, best in enumerate(islice(search, iterations), 1):
+        yield best
+        progress.update(done / iterations)
+        if best.cost + GAIN * abs(best.cost) < mark:
+            mark, marked_at = best.cost, done
+        elif done - marked_at == patience:
+            return

@@ -1,0 +1,139 @@
+"""A fitted model, and its file. The file is JSON data: reading it runs no code and opens no other file."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from headscarp.core.common.arrays import finite_numbers
+from headscarp.core.common.table_files import write_json
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.factors.derivation import Derivation
+from headscarp.core.methods import METHODS
+from headscarp.core.methods.method import Method
+from headscarp.core.methods.scorer import Scorer
+from headscarp.core.model_file.fingerprint import Fingerprint
+from headscarp.core.raster import tags
+from headscarp.core.settings import MAX_CLASSES, MAX_CODES, MAX_FACTORS, MAX_MODEL_BYTES
+from headscarp.core.version import VERSION
+
+FORMAT_VERSION = 2
+MOST_BRACKETS = 2_000_000  # Each opens a list or a record, which takes far more memory than file.
+LONGEST_NAME = 1000
+READABLE_BYTES = 1_000_000  # A model up to this size is indented.
+
+
+@dataclass(frozen=True)
+class Model:
+    method: Method
+    factors: Sequence[Factor]
+    scorer: Scorer
+    cell_area: float  # In training, in square metres.
+    trained_on: Fingerprint
+    breaks: Sequence[float] = ()
+    derivation: Derivation | None = None
+    test_auc: float | None = None
+
+    def provenance(self, method: str = "") -> dict[str, str]:
+        return {tags.METHOD: method or self.method.id, tags.TRAINED_ON: self.trained_on.to_text()}
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            "headscarp_version": VERSION,
+            "method": self.method.id,
+            "factors": [_factor_record(factor) for factor in self.factors],
+            "scorer": self.scorer.to_record(),
+            "breaks": list(self.breaks),
+            "cell_area": self.cell_area,
+            "test_auc": self.test_auc,
+            "trained_on": self.trained_on.to_text(),
+            **({"derivation": self.derivation.to_record()} if self.derivation else {}),
+        }
+
+    def save(self, path: Path) -> None:
+        record = self.to_record()
+        content = json.dumps(record, separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode()
+        if len(content) > MAX_MODEL_BYTES:
+            raise HeadscarpError(
+                f"The model would take {len(content) / 1e6:,.0f} MB, past the limit of {MAX_MODEL_BYTES // 10**6} MB, "
+                "and could not be opened again. Lower TREES or MAX_DEPTH, or skip the MODEL output."
+            )
+        if len(content) > READABLE_BYTES:
+            path.write_bytes(content)
+        else:
+            write_json(path, record)
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        try:
+            with path.open("rb") as file:
+                content = file.read(MAX_MODEL_BYTES + 1)
+            if len(content) > MAX_MODEL_BYTES:
+                raise ValueError(f"it is past the limit of {MAX_MODEL_BYTES // 10**6} MB")
+            if content.count(b"[") + content.count(b"{") > MOST_BRACKETS:
+                raise ValueError("it has too many parts")
+            record = json.loads(content)
+            if record["format_version"] > FORMAT_VERSION or record["method"] not in METHODS:
+                raise HeadscarpError(
+                    f"The model '{path.name}' has a format or method newer than Headscarp {VERSION} knows. "
+                    "Update the plugin."
+                )
+            return cls._from_record(_from_format_1(record) if record["format_version"] == 1 else record)
+        except OSError as error:
+            raise HeadscarpError(f"The model {path} cannot be opened: {error.strerror}.") from error
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+            raise HeadscarpError(
+                f"'{path.name}' is damaged, or is not a Headscarp model ({cause[:200]}). "
+                "Give the MODEL output of a method."
+            ) from error
+
+    @classmethod
+    def _from_record(cls, record: dict[str, Any]) -> "Model":
+        method = METHODS[record["method"]]
+        breaks = finite_numbers(record["breaks"], rising=True).tolist()
+        [cell_area] = finite_numbers([record["cell_area"]]).tolist()
+        sane = 0 < len(record["factors"]) <= MAX_FACTORS and 0 < len(breaks) <= MAX_CLASSES and cell_area > 0
+        if not sane or record["format_version"] != FORMAT_VERSION:
+            raise ValueError("its sizes or its version are impossible")
+        factors = [_read_factor(entry) for entry in record["factors"]]
+        if len({factor.name.casefold() for factor in factors}) < len(factors):
+            raise ValueError("two factors have one name")
+        scorer = method.load().from_record(record["scorer"], factors, method)
+        derivation = Derivation.from_record(record["derivation"]) if "derivation" in record else None
+        [auc] = [None] if record["test_auc"] is None else finite_numbers([record["test_auc"]]).tolist()
+        trained_on = Fingerprint.from_text(record["trained_on"])
+        return cls(method, factors, scorer, cell_area, trained_on, breaks, derivation, auc)
+
+
+def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
+    """It recorded no test, no typical values and no unit of height."""
+    factors = [{**factor, "typical_size": 0} for factor in record["factors"]]
+    derivation = {"derivation": {**record["derivation"], "elevation_unit": "auto"}} if "derivation" in record else {}
+    return {**record, "format_version": 2, "test_auc": None, "factors": factors, **derivation}
+
+
+def _factor_record(factor: Factor) -> dict[str, Any]:
+    return {
+        "name": factor.name,
+        "kind": factor.kind.value,
+        "range": [factor.low, factor.high],
+        "typical_size": factor.typical_size,
+        "codes": list(factor.codes),
+        "labels": [factor.labels.get(code, "") for code in factor.codes],
+    }
+
+
+def _read_factor(record: dict[str, Any]) -> Factor:
+    kind, codes = Kind(record["kind"]), finite_numbers(record["codes"], rising=True).tolist()
+    if len(codes) > MAX_CODES or bool(codes) != (kind is Kind.CATEGORICAL):
+        raise ValueError("a factor's codes do not suit its kind")
+    labels = {code: str(label) for code, label in zip(codes, record["labels"], strict=True) if label}
+    low, high = finite_numbers(record["range"], rising=True).tolist()
+    if not 0 < len(str.encode(record["name"])) <= LONGEST_NAME:
+        raise ValueError("a factor's name is impossible")
+    [size] = finite_numbers([record["typical_size"]]).tolist()
+    return Factor(record["name"], kind, labels, low, high, tuple(codes), abs(size))

@@ -1,1 +1,0 @@
-"""The methods, on plain arrays. They know no file and no map."""

@@ -1,1 +1,0 @@
-"""Regressions and forests from scikit-learn, kept as plain numbers."""

@@ -1,1 +1,0 @@
-"""Fuzzy rules, and the evolutionary search for them."""

@@ -1,1 +1,0 @@
-"""One network, and three ways to train it."""

@@ -1,0 +1,202 @@
+"""Cells of one value at the edge of a raster that are no ground: the padding round a clipped area, or the sea."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats
+from headscarp.core.geometry.grid import Window
+from headscarp.core.raster.inspection.patches import Overview, Patches, commonest, median_or
+
+AROUND = np.ones((3, 3), bool)
+# The share of the edge that padding takes. A class, or one step of a stepped layer, can fill a side by right.
+EDGE_SHARE, STEPPED_EDGE_SHARE = 0.2, 0.6
+ALL_ROUND = 0.8
+HIGHEST_SEA = 90  # Metres. The sea reaches 85 m above the ellipsoid.
+POLDERS = -10, -0.5  # Level ground between these heights is drained land. Lower, it is a sea such as the Caspian.
+LEAST_SEA = 0.002  # As a share of the cells.
+
+
+@dataclass(frozen=True)
+class Border:
+    """The cells that hold the value, where the overview says so."""
+
+    value: float
+    overview: Overview
+    where: Bools
+    share: float  # Of the cells.
+
+    @classmethod
+    def around(cls, value: float, overview: Overview, cells: Bools, values: Floats) -> "Border":
+        share = float(cells.sum() / (~np.isnan(values)).sum())
+        # Between the lines of an overview lie the outline's details, and the thin wedges of a reprojected raster.
+        where = cells if overview.is_exact else _grown(np.pad(cells | np.isnan(values), 1, constant_values=True), 2)
+        return cls(value, overview, where if overview.is_exact else where[1:-1, 1:-1], share)
+
+    def covers(self, values: Floats, window: Window) -> Bools:
+        return (values == self.value) & self.where[self.overview.nearest(window)]
+
+    def blank(self, values: Floats, window: Window, least: float, most: float) -> None:
+        if least <= self.value <= most:
+            values[self.covers(values, window)] = np.nan
+
+
+@dataclass(frozen=True)
+class EdgePatch:
+    """The cells of one value that reach the edge of a raster, and the signs that they are padding."""
+
+    value: float
+    is_stepped: bool  # Whether the other cells mostly equal their neighbours too, as classes do.
+    overview: Overview
+    values: Floats
+
+    @staticmethod
+    def suspect(patches: Patches, of_data: Patches, region: Window) -> tuple[float, bool] | None:
+        """The value that is worth a look at the whole raster, and whether the layer is stepped."""
+        value, share = commonest(_edge_values(patches, region))
+        if share < EDGE_SHARE / 2:
+            return None
+        first, second = of_data.pairs()
+        others = (first != value) & (second != value)
+        is_stepped = 2 * int((first == second)[others].sum()) > others.sum()
+        return None if is_stepped and (value != 0 or share < STEPPED_EDGE_SHARE / 2) else (value, is_stepped)
+
+    @cached_property
+    def cells(self) -> Bools:
+        """Without thin lines of the value that run inwards from there, as roads do in a distance."""
+        own = self.values == self.value
+        framed = np.pad(own | np.isnan(self.values), 2, constant_values=True)
+        return _grown(_reaching_edge(_shrunk(framed)), 1)[2:-2, 2:-2] & own
+
+    @cached_property
+    def edge_share(self) -> float:
+        return float(self.cells[_edge_cells(self.values)].mean())
+
+    @property
+    def may_be_padding(self) -> bool:
+        """It takes much of the edge. Unless it takes nearly all, the value forms few patches further in."""
+        if not self._data.any() or self.edge_share < (STEPPED_EDGE_SHARE if self.is_stepped else EDGE_SHARE):
+            return False
+        inner = _shrunk((self.values == self.value) & ~self.cells & ~self._holes)
+        return bool(3 * inner.sum() < self.cells.sum() or (self.edge_share > ALL_ROUND and not self.is_stepped))
+
+    @property
+    def is_shaped_as_padding(self) -> bool:
+        """It lies all round the data, as after a clip, or has straight sides, as after a change of extent."""
+        if self.edge_share > ALL_ROUND:
+            return True
+        rows, columns = np.nonzero(self._data & _grown(self.cells, 1))
+        in_four_lines = sum(np.sort(np.bincount(line))[-2:].sum() for line in (rows, columns))
+        return bool(in_four_lines > 0.95 * len(rows) or np.linalg.eigvalsh(np.cov(rows, columns))[0] < 1)
+
+    @property
+    def data_share(self) -> float:
+        return float(self._data.sum() / (~np.isnan(self.values)).sum())
+
+    @cached_property
+    def leaves_one_area(self) -> bool:
+        """A study area is one piece or two. The places where a sparse factor is above 0 are many."""
+        from scipy import ndimage
+
+        rest = ~np.isnan(self.values) & ~self.cells
+        sizes = np.sort(np.bincount(ndimage.label(rest)[0][rest]))
+        return bool(sizes[-2:].sum() > 0.95 * sizes.sum())
+
+    @cached_property
+    def cuts_through(self) -> bool:
+        """A clip line meets all sorts of values. A capped distance or a density only meets those nearest to it."""
+        outline = self._data & _grown(self.cells, 1)
+        distance = np.abs(self.values - self.value)
+        ranks = np.searchsorted(np.sort(distance[self._data]), distance[outline]) / self._data.sum()
+        if not len(ranks):
+            return False
+        low, upper, high = np.quantile(ranks, (0.1, 0.75, 0.9))
+        # The order of class codes means nothing, so there the outline must meet several.
+        return bool(high - low > 0.1 if self.is_stepped else upper > 0.25 + len(ranks) / self._data.sum())
+
+    def matches(self, other: "EdgePatch") -> bool:
+        """Whether both are 0 on the same ground, as elevation and slope are at sea."""
+        if self.cells.shape != other.cells.shape:
+            return False
+        return bool(4 * (self.cells ^ other.cells).sum() < min(self.cells.sum(), self._data.sum()))
+
+    def border(self) -> Border:
+        return Border.around(self.value, self.overview, self.cells | self._holes, self.values)
+
+    @cached_property
+    def _data(self) -> Bools:
+        return ~np.isnan(self.values) & (self.values != self.value)
+
+    @cached_property
+    def _holes(self) -> Bools:
+        """Inner patches of the value that have a wall all round, as where the clip polygon has a hole."""
+        from scipy import ndimage
+
+        inner = (self.values == self.value) & ~self.cells
+        steps = np.abs(np.diff(np.where(self._data, self.values, np.nan), axis=1))
+        rises = ndimage.minimum_filter(np.where(self._data, np.abs(self.values - self.value), np.inf), 3)
+        gentle = inner & (rises < 3 * median_or(steps[steps > 0], np.inf))
+        return inner & ~ndimage.binary_propagation(gentle, AROUND, inner) & (not self.is_stepped)
+
+
+def suspect_sea(patches: Patches, scale: float, offset: float) -> float | None:
+    """The stored height at which much of a DEM is exactly level, if the sea can stand there."""
+    first, second = patches.pairs(most=patches.values.size)
+    level = first[first == second]
+    metres = level * scale + offset
+    value, _ = commonest(level[(metres <= HIGHEST_SEA) & ~((POLDERS[0] <= metres) & (metres < POLDERS[1]))])
+    if np.isnan(value) or (level == value).sum() < LEAST_SEA * len(first):
+        return None
+    place = np.searchsorted(patches.distinct, value)
+    beside = [other for other in patches.distinct[max(place - 2, 0) : place + 3].tolist() if other != value]
+    # On terraces, and on a plain in whole metres, the next heights are level too.
+    is_exceptional = beside and all(5 * (level == other).sum() < (level == value).sum() for other in beside)
+    is_lowest = np.searchsorted(patches.ordered, value) < 0.01 * len(patches.ordered)
+    return value if is_exceptional and (is_lowest or abs(value * scale + offset) <= -POLDERS[1]) else None
+
+
+def find_sea(value: float, overview: Overview, values: Floats, is_whole_numbered: bool) -> Border | None:
+    """Level water that reaches the edge, and its lagoons. In whole metres, dry land can have the same height."""
+    level = values == value
+    solid = _grown(_shrunk(level), 1)
+    if not (solid & _grown(_edge_cells(values), 1)).any():
+        return None
+    if is_whole_numbered:
+        return Border.around(value, overview, _grown(solid, 2) & level, values)
+    return Border(value, overview, np.ones_like(level), float(level.sum() / (~np.isnan(values)).sum()))
+
+
+def _edge_values(patches: Patches, region: Window) -> Floats:
+    """Those at the edge of the region or, where that is nodata, beside nodata."""
+    found = [np.empty(0, np.float32)]
+    for window, values in zip(patches.windows, patches.values, strict=True):
+        found += [values[window.rows == row].ravel() for row in (region.row, region.row + region.height - 1)]
+        found += [values[:, window.columns == at].ravel() for at in (region.column, region.column + region.width - 1)]
+    edge = np.concatenate(found)
+    if 2 * np.isnan(edge).sum() < len(edge):
+        return edge
+    left, right = patches.values[..., :-1], patches.values[..., 1:]
+    return np.concatenate([edge, left[np.isnan(right)], right[np.isnan(left)]])
+
+
+def _edge_cells(values: Floats) -> Bools:
+    beyond = np.pad(_reaching_edge(np.isnan(values)), 1, constant_values=True)
+    return _grown(beyond, 1)[1:-1, 1:-1] & ~np.isnan(values)
+
+
+def _reaching_edge(cells: Bools) -> Bools:
+    from scipy import ndimage
+
+    labels, _ = ndimage.label(np.pad(cells, 1, constant_values=True), AROUND)
+    return labels[1:-1, 1:-1] == labels[0, 0]
+
+
+def _grown(cells: Bools, reach: int) -> Bools:
+    from scipy import ndimage
+
+    return ndimage.maximum_filter(cells, 2 * reach + 1)
+
+
+def _shrunk(cells: Bools) -> Bools:
+    return ~_grown(~cells, 1)

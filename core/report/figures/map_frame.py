@@ -1,0 +1,76 @@
+"""The frame of a map: its place on the ground, scale bar and north arrow. Axes count cells of the grid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
+
+from headscarp.core.common.arrays import Floats
+from headscarp.core.geometry.grid import Grid, Window
+from headscarp.core.raster.picking import Preview
+
+CARD = {"facecolor": "white", "linewidth": 0, "pad": 1.5}
+
+
+@dataclass(frozen=True)
+class MapFrame:
+    grid: Grid
+    window: Window
+
+    @classmethod
+    def around(cls, grid: Grid, preview: Preview) -> "MapFrame":
+        """Leaves out empty margins, as round a small mask."""
+        rows, columns = np.nonzero(~np.isnan(preview.values[0]))
+        if not len(rows):
+            return cls(grid, grid.whole)
+        sides = rows.min(), columns.min(), np.ptp(rows) + 1, np.ptp(columns) + 1
+        return cls(grid, Window(*(int(side) * preview.step for side in sides)))
+
+    @property
+    def tallness(self) -> float:
+        width, height = self.grid.cell_metres
+        return self.window.height * height / (self.window.width * width)
+
+    def show(self, axes: Axes, image: Floats, step: int) -> None:
+        top, left, height, width = self.window
+        rows, columns = image.shape[:2]
+        cell_width, cell_height = self.grid.cell_metres
+        axes.imshow(image, extent=(0, columns * step, rows * step, 0), aspect=cell_height / cell_width)
+        axes.set(xlim=(left, left + width), ylim=(top + height, top), xticks=[], yticks=[])
+        axes.spines[:].set_visible(True)
+
+    def add_coordinates(self, axes: Axes) -> None:
+        x, across, shear, y, turn, down = self.grid.transform
+        if shear or turn:
+            return
+        for axis, limits, origin, size in (
+            (axes.xaxis, axes.get_xlim(), x, across),
+            (axes.yaxis, axes.get_ylim(), y, down),
+        ):
+            low, high = sorted(origin + size * np.array(limits))
+            marks = np.array(MaxNLocator(5).tick_values(low, high))
+            marks = marks[np.abs(marks - (low + high) / 2) < 0.42 * (high - low)]  # Labels must fit.
+            axis.set_ticks((marks - origin) / size, [f"{mark:.10g}" for mark in marks], fontsize=7)
+        for label in axes.get_yticklabels():
+            label.set(rotation=90, rotation_mode="anchor", ha="center", va="bottom")
+
+    def add_scale_bar(self, axes: Axes) -> None:
+        span = self.window.width * self.grid.cell_metres[0]
+        power = 10 ** np.floor(np.log10(span / 4))
+        metres = max(size * power for size in (1, 2, 5) if size * power <= span / 4 * 1.000001)
+        ends = [0.04, 0.04 + metres / span]
+        outline = [withStroke(linewidth=5, foreground="white", capstyle="projecting")]
+        axes.plot(
+            ends, [0.04] * 2, "k", lw=3, solid_capstyle="butt", transform=axes.transAxes, path_effects=outline, zorder=5
+        )
+        label = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
+        middle = sum(ends) / 2, 0.04
+        axes.annotate(label, middle, (0, 8), "axes fraction", "offset points", ha="center", bbox=CARD, zorder=5)
+
+    def add_north_arrow(self, axes: Axes) -> None:
+        axes.annotate(
+            "▲\nN", (1, 1), (-14, -18), "axes fraction", "offset points",
+            ha="center", va="center", rotation=self.grid.bearing, size=10, linespacing=0.9, bbox=CARD, zorder=5,
+        )  # fmt: skip

@@ -1,0 +1,128 @@
+"""The report's maps."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb, to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from headscarp.core.common.arrays import Bools, Floats, Ints, count_below
+from headscarp.core.common.palette import DISTINCT, SPREAD, class_colours
+from headscarp.core.evaluation.assessment import Result
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.raster.picking import Preview, usual_range
+from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH
+from headscarp.core.report.figures.map_frame import CARD, MapFrame
+from headscarp.core.terrain.surface import Surface
+
+LANDSLIDE = "#0047b3"
+NO_DATA = "#e4e4e4"
+
+
+def susceptibility_map(result: Result) -> Figure:
+    grid, [scores] = result.study_area.stack.grid, result.scores.values
+    colours = class_colours(len(result.classes))
+    breaks = np.array([row.upper for row in result.classes[:-1]], np.float32)
+    image = painted(count_below(scores, breaks), colours, np.isnan(scores))
+    if result.terrain.elevation:
+        light = np.where(np.isnan(scores), 1, _hillshade(result.terrain.elevation, grid))
+        image[..., :3] = image[..., :3] * light[..., None]
+    landslides = result.design.everything.landslides
+    rows, columns = np.divmod(landslides.cells.cell, grid.width)
+    step = result.scores.step
+    shown = (rows % step == 0) & (columns % step == 0)
+    image[rows[shown] // step, columns[shown] // step, :3] = np.multiply(to_rgb(LANDSLIDE), 255)
+
+    figure, axes, frame = _sheet(result, image, step, 6.2)
+    frame.add_coordinates(axes)
+    frame.add_north_arrow(axes)
+    _dots(axes, grid, landslides.representatives.cell, LANDSLIDE, len(landslides))
+    entries = [
+        Patch(fc=colour, ec=GREY, lw=0.4, label=row.name) for colour, row in zip(colours, result.classes, strict=True)
+    ]
+    entries = entries[:: -1 - len(entries) // 15]
+    if np.isnan(scores).any():
+        entries.append(Patch(fc=NO_DATA, ec=GREY, lw=0.4, label="Not assessed"))
+    _legend(axes, [*entries, _dot(LANDSLIDE, "Landslide")], "Susceptibility")
+    return figure
+
+
+def folds_map(result: Result) -> Figure:
+    grid, design, preview = result.study_area.stack.grid, result.design, result.study_area.summary.preview
+    gaps = np.isnan(preview.values[0])
+    rows, columns = np.indices(gaps.shape) * preview.step
+    regions = design.split.of_cells(grid, (rows * grid.width + columns).ravel()).reshape(gaps.shape)
+    tested, trained = design.test[design.test.is_landslide], design.final.landslides.representatives
+    if design.split.holds_out_ground:
+        colours = [DISTINCT[(fold - 1) % len(DISTINCT)] for fold in design.split.folds]
+        image = painted(regions - 1, [f"{colour}38" for colour in colours], gaps)
+        groups = {f"Region {k}": (tested.cell[tested.fold == k], colours[k - 1]) for k in design.split.folds}
+    else:
+        image = painted(regions * 0, ["white"], gaps)
+        groups = {"Training": (trained.cell, DISTINCT[0]), "Test": (tested.cell, DISTINCT[1])}
+    figure, axes, _ = _sheet(result, image, preview.step, 3.6)
+    for number, (cells, colour) in enumerate(groups.values(), 1):
+        _dots(axes, grid, cells, colour, 2 * len(trained))
+        if design.split.holds_out_ground and len(cells):
+            x, y = grid.positions(cells).mean(axis=0)
+            axes.text(x, y, str(number), weight="bold", ha="center", va="center", bbox=CARD)
+    _legend(axes, [_dot(colour, f"{name} ({len(cells):,})") for name, (cells, colour) in groups.items()], "Landslides")
+    return figure
+
+
+def uncertainty_map(result: Result) -> Figure:
+    spread = result.uncertainty.picture if result.uncertainty else np.empty(0)
+    colours = LinearSegmentedColormap.from_list("", SPREAD).with_extremes(bad=NO_DATA)
+    scale = ScalarMappable(Normalize(0, usual_range(spread)[1] or 1), colours)
+    figure, axes, _ = _sheet(result, scale.to_rgba(spread, bytes=True), result.study_area.summary.preview.step, 4.2)
+    figure.colorbar(scale, axes.inset_axes((1.03, 0.3, 0.035, 0.7)), label="Standard deviation")
+    return figure
+
+
+def painted(classes: Ints, colours: list[str], gaps: Bools) -> Floats:
+    """An image of classes. Those past the last colour look like gaps."""
+    table = (to_rgba_array([*colours, NO_DATA]) * 255).astype(np.uint8)
+    return table[np.where(gaps, len(colours), np.minimum(classes, len(colours)))]
+
+
+def _sheet(result: Result, image: Floats, step: int, most_height: float) -> tuple[Figure, Axes, MapFrame]:
+    """A map with a scale bar, and room for a legend on its right."""
+    frame = MapFrame.around(result.study_area.stack.grid, result.scores)
+    width = min(PAGE_WIDTH - 1.65, most_height / frame.tallness)
+    height = max(width * frame.tallness, 2.2) + 0.3
+    figure = Figure((PAGE_WIDTH, height))
+    left = (PAGE_WIDTH - 1.05 - width) / 2
+    axes = figure.add_axes((left / PAGE_WIDTH, 0.25 / height, width / PAGE_WIDTH, 1 - 0.3 / height), anchor="N")
+    frame.show(axes, image, step)
+    frame.add_scale_bar(axes)
+    return figure, axes, frame
+
+
+def _hillshade(elevation: Preview, grid: Grid) -> Floats:
+    """Brightness under a sun in the north-west, kept light enough for the classes to stay readable."""
+    [heights] = elevation.values
+    spacing = grid.spacing(np.arange(len(heights)) * elevation.step) * elevation.step
+    right, up = Surface(np.pad(heights, 1, constant_values=np.nan), spacing).gradient
+    facing_sun = np.nan_to_num(right - up)
+    # Scaled by the relief, so that lowlands show their form and mountains do not turn black.
+    return 0.885 + 0.115 * np.tanh(facing_sun / (facing_sun.std() + 1e-6))
+
+
+def _dots(axes: Axes, grid: Grid, cells: Ints, colour: str, crowd: int) -> None:
+    size = float(np.clip(55 / np.sqrt(crowd), 0.9, 4))
+    edge: dict[str, Any] = {"markeredgecolor": "white", "markeredgewidth": 0.4 * (size > 2)}
+    axes.plot(*grid.positions(cells).T, "o", color=colour, markersize=size, rasterized=len(cells) > 5000, **edge)
+
+
+def _dot(colour: str, label: str) -> Line2D:
+    return Line2D([], [], marker="o", linestyle="", color=colour, markersize=4, label=label)
+
+
+def _legend(axes: Axes, entries: list[Patch | Line2D], title: str) -> None:
+    axes.legend(
+        handles=entries, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left", handlelength=1.4
+    )

@@ -1,0 +1,45 @@
+"""From a template to one self-contained HTML file."""
+
+import platform
+import sys
+from collections.abc import Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy
+import scipy
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from osgeo import gdal
+
+from headscarp.core.version import VERSION
+
+CORE = Path(__file__).parents[2]
+VERSIONS = {
+    "Headscarp": VERSION,
+    "Python": platform.python_version(),
+    "GDAL": gdal.__version__,
+    "NumPy": numpy.__version__,
+    "SciPy": scipy.__version__,
+}
+
+
+def write_page(
+    template: str, path: Path, parameters: Mapping[str, str] | None, versions: Mapping[str, str] | None, **content: Any
+) -> None:
+    """`parameters` and `versions` are what else it takes to reproduce the run."""
+    learning = {"scikit-learn": sys.modules["sklearn"].__version__} if "sklearn" in sys.modules else {}
+    record = {"parameters": parameters or {}, "versions": {**VERSIONS, **learning, **(versions or {})}}
+    path.write_text(_templates().get_template(template).render(**content, **record, today=date.today()), "utf-8")
+
+
+def _templates() -> Environment:
+    loader = FileSystemLoader([CORE / "report" / "templates", CORE / "methods"])
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    templates.filters["number"] = _number
+    templates.filters["percent"] = lambda share: _number(share and 100 * share, 1)
+    return templates
+
+
+def _number(value: float | None, decimals: int = 0) -> str:
+    return "–" if value is None else f"{round(value, decimals) + 0:,.{decimals}f}".replace("-", "−")

@@ -1,0 +1,83 @@
+"""The reports of the tools that come before a map. Each function gives a template and what it shows."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from headscarp.core.methods.method import Method
+from headscarp.core.methods.neural import SWEEPS
+from headscarp.core.report.figures.charts import convergence, errors_by_size, ranked_bars
+from headscarp.core.report.figures.drawing import PAGE_WIDTH, as_uri, shortened
+from headscarp.core.report.sections.section import Section
+from headscarp.core.screening.collinearity import Collinearity
+from headscarp.core.settings import COLLINEAR_VIF
+from headscarp.core.workflow.size_sweep import SizeTrial
+
+if TYPE_CHECKING:  # It imports pyswarms.
+    from headscarp.core.screening.swarm_importance import SwarmImportance
+
+MOST_NUMBERED = 16  # More factors leave no room for a number in each square.
+
+
+def collinearity_section(found: Collinearity) -> Section:
+    rows = [{**row, "closest": found.closest(number)} for number, row in enumerate(found.rows())]
+    content = {"rows": rows, "flagged": found.flagged, "limit": COLLINEAR_VIF, "figure": as_uri(_correlations(found))}
+    return Section("collinearity.html", content)
+
+
+def importance_section(found: "SwarmImportance", names: Sequence[str]) -> Section:
+    ranked = sorted(zip(names, found.importance.tolist(), strict=True), key=lambda pair: -pair[1])
+    sizes = range(1, len(names) + 1)
+    content = {
+        "ranked": ranked,
+        "subsets": [[name for name, held in zip(names, subset, strict=True) if held] for subset in found.subsets],
+        "errors": found.errors,
+        "best": int(np.argmin(found.errors)),
+        "bars": as_uri(ranked_bars(ranked, "Best subsets that hold the factor (%)")),
+        "by_size": as_uri(errors_by_size(sizes, {"Cross-validated": found.errors}, "Factors in the subset")),
+        "curves": as_uri(convergence(dict(zip(map(str, sizes), found.curves, strict=True)), "Mean squared error")),
+    }
+    return Section("importance.html", content)
+
+
+def sweep_section(cross_validations: Sequence[SizeTrial], method: Method) -> Section:
+    rows, label = [cross_validation.row() for cross_validation in cross_validations], SWEEPS[method.id].label
+    keys = {"Training": "train_mse", **({"Test": "test_mse"} if cross_validations[0].cross_validation.test else {})}
+    errors = {name: [row[key] for row in rows] for name, key in keys.items()}
+    content = {
+        "method": method,
+        "label": label,
+        "rows": rows,
+        "best": min(rows, key=lambda row: row[[*keys.values()][-1]]),
+        "by_size": as_uri(
+            errors_by_size([cross_validation.size for cross_validation in cross_validations], errors, label)
+        ),
+        "curves": as_uri(
+            convergence(
+                {str(cross_validation.size): cross_validation.curve for cross_validation in cross_validations},
+                "Mean squared error",
+            )
+        ),
+    }
+    return Section("sweep.html", content)
+
+
+def _correlations(found: Collinearity) -> Figure:
+    count = len(found.names)
+    side = min(0.4 * count + 0.6, PAGE_WIDTH - 2.3)
+    names = [shortened(name) for name in found.names]
+    below = 0.3 + 0.05 * max(map(len, names))
+    figure = Figure((PAGE_WIDTH, side + below))
+    left, bottom, width = (PAGE_WIDTH + 0.9 - side) / 2 / PAGE_WIDTH, below / (side + below), side / PAGE_WIDTH
+    axes = figure.add_axes((left, bottom, width, 0.98 - bottom))
+    image = axes.imshow(found.correlation, cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto")
+    figure.colorbar(image, figure.add_axes((left + width + 0.015, bottom, 0.015, 0.98 - bottom)), ticks=[-1, 0, 1])
+    size = min(8.5, 60 * side / count)
+    axes.set_xticks(range(count), names, rotation=45, ha="right", rotation_mode="anchor", size=size)
+    axes.set_yticks(range(count), names, size=size)
+    for (row, column), r in np.ndenumerate(found.correlation if count <= MOST_NUMBERED else np.empty((0, 0))):
+        text = f"{round(r, 2) + 0:.2f}".replace("-", "−")
+        axes.text(column, row, text, ha="center", va="center", size=6.5, color="white" if abs(r) > 0.6 else "black")
+    return figure

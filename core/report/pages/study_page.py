@@ -1,0 +1,73 @@
+"""The reports that compare: a study's, and that of maps made elsewhere."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from headscarp.core.common.progress import Progress
+from headscarp.core.methods import METHODS
+from headscarp.core.methods.ensemble import ENSEMBLE
+from headscarp.core.report.figures.drawing import report_look
+from headscarp.core.report.pages.map_page import map_content
+from headscarp.core.report.pages.rendering import write_page
+from headscarp.core.report.pages.screening_pages import collinearity_section
+from headscarp.core.report.sections.comparison import comparison_content, standing
+from headscarp.core.report.sections.methods_paragraph import methods_paragraph
+from headscarp.core.workflow.compare_maps import MapComparison, ranked
+from headscarp.core.workflow.study import Study
+
+Record = Mapping[str, str] | None
+
+
+def write_study_report(
+    study: Study, path: Path, parameters: Record = None, versions: Record = None, progress: Progress | None = None
+) -> None:
+    own, comparing = (progress or Progress()).split(3, 1)
+    lead, study_area = study.recommended, study.result.study_area
+    content = map_content(study.result, own)
+    with report_look():
+        compared = comparison_content(study.summaries, lead, study.comparison, study_area, comparing)
+        collinearity = collinearity_section(study.collinearity)
+    content["headline"] = f"Recommended: {METHODS[lead].title}. {content['headline']}"
+    content["reasons"] = [_reason(study, lead), *content["reasons"]]
+    paragraph, references = methods_paragraph(study)
+    write_page(
+        "study.html", path, parameters, versions, **content, compared=compared, collinearity=collinearity.content,
+        standing=standing(lead, study.comparison, compared["names"]) if study.comparison else [],
+        failures={METHODS[id].title: why for id, why in study.failures.items()}, picked=study.is_picked,
+        paragraph=paragraph, references=references,
+    )  # fmt: skip
+
+
+def write_comparison_report(
+    compared: MapComparison,
+    path: Path,
+    parameters: Record = None,
+    versions: Record = None,
+    progress: Progress | None = None,
+) -> None:
+    summaries, best = ({summary.name: summary for summary in compared.summaries}, ranked(compared.summaries)[0])
+    with report_look():
+        content = comparison_content(
+            summaries, best.name, compared.comparison, compared.study_area, progress or Progress()
+        )
+    reasons = standing(best.name, compared.comparison, content["names"]) if compared.comparison else []
+    write_page("compared.html", path, parameters, versions, compared=content, reasons=reasons, notes=compared.notes)
+
+
+def _reason(study: Study, lead: str) -> str:
+    if lead == ENSEMBLE.id:
+        members = " and ".join(member.method.title.lower() for member in study.result.scorer.members)
+        return (
+            f"It is the mean of two unlike methods, {members}. It was fixed before any test, so its figures owe "
+            "nothing to picking a winner."
+        )
+    if study.is_picked:
+        return (
+            f"It has the highest test AUC of {len(study.summaries)} methods. Picking flatters a winner, so the figures "
+            "here are those of each test under the method that won the other tests."
+        )
+    return (
+        "It is the only method that gave a map."
+        if len(study.summaries) == 1
+        else "With no test, it is simply the first."
+    )

@@ -1,0 +1,167 @@
+"""Several maps side by side."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from headscarp.core.classes.class_breaks import top_classes
+from headscarp.core.common.palette import CATEGORIES, DISTINCT, class_colours
+from headscarp.core.common.progress import Progress
+from headscarp.core.evaluation.map_summary import MapSummary
+from headscarp.core.evaluation.roc import mean_curve
+from headscarp.core.evaluation.significance import LEVEL, SignificanceTests
+from headscarp.core.evaluation.skill import Skill
+from headscarp.core.report.figures.charts import TEST, TRAINING, draw_curve
+from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
+from headscarp.core.report.figures.map_frame import MapFrame
+from headscarp.core.report.figures.maps import painted
+from headscarp.core.sampling.study_area import StudyArea
+from headscarp.core.workflow.compare_maps import ranked
+
+AGREEMENT = {"None": "#eef2f5", "Some": "#9ecae1", "Most": "#e69f00", "All": "#6e0016"}
+
+
+def comparison_content(
+    summaries: dict[str, MapSummary],
+    lead: str,
+    comparison: SignificanceTests | None,
+    study_area: StudyArea,
+    progress: Progress,
+) -> dict[str, Any]:
+    """Rivals are keyed as in the comparison. The pairs of the `lead` are shown first."""
+    ordered = ranked(list(summaries.values()))
+    frame, step = MapFrame.around(study_area.stack.grid, study_area.summary.preview), study_area.summary.preview.step
+    drawings: dict[str, Callable[[], Figure]] = {
+        "ranking": lambda: _ranking(ordered),
+        "roc": lambda: _roc(ordered),
+        "maps": lambda: _maps(ordered, frame, step),
+        "agreement": lambda: _agreement(ordered, frame, step),
+        "shares": lambda: _shares(ordered),
+    }
+    pairs = comparison.pairs if comparison else []
+    return {
+        "summaries": ordered,
+        "names": {key: summary.name for key, summary in summaries.items()},
+        "tested": bool(ordered[0].test),
+        "figures": {name: as_uri(draw()) for name, draw in progress.each(list(drawings.items()))},
+        "disputed": float(np.mean(np.isin(votes := _votes(ordered), (1, 2))[~np.isnan(votes)])),
+        "top": top_classes(len(ordered[0].classes)),
+        "comparison": comparison,
+        "lead_pairs": [pair for pair in pairs if lead in (pair.first, pair.second)],
+        "other_pairs": [pair for pair in pairs if lead not in (pair.first, pair.second)],
+        "level": LEVEL,
+    }
+
+
+def standing(lead: str, comparison: SignificanceTests, names: dict[str, str]) -> list[str]:
+    """How one map fares against each of the others."""
+    verdicts = {name: comparison.verdict(lead, key) for key, name in names.items() if key != lead}
+    openings = {-1: "It is clearly beaten by", 1: "It clearly beats", 0: "The test cannot tell it from"}
+    groups = {opening: [name for name in verdicts if verdicts[name] == sign] for sign, opening in openings.items()}
+    return [f"{opening}: {'; '.join(group)}." for opening, group in groups.items() if group]
+
+
+def _judged(summary: MapSummary) -> Skill:
+    return next(skill for skill in (summary.test, summary.train) if skill)
+
+
+def _rows(summaries: Sequence[MapSummary], panels: int, top: float = 0.35) -> tuple[Figure, list[Any]]:
+    """Panels with one row for each map, and its name on the left."""
+    height = 0.45 + top + 0.22 * len(summaries)
+    figure = Figure((PAGE_WIDTH, height))
+    layout = {"left": 0.39, "right": 0.975, "bottom": 0.45 / height, "top": 1 - top / height, "wspace": 0.14}
+    axes = list(figure.subplots(1, panels, sharey=True, squeeze=False, gridspec_kw=layout)[0])
+    axes[0].set_yticks(range(len(summaries)), [shortened(summary.name, 44) for summary in summaries])
+    axes[0].set(ylim=(len(summaries) - 0.4, -0.6))
+    return figure, axes
+
+
+def _ranking(summaries: Sequence[MapSummary]) -> Figure:
+    figure, [axes] = _rows(summaries, 1)
+    places = np.arange(len(summaries))
+    if tests := [summary.test for summary in summaries if summary.test]:
+        axes.hlines(places, *np.transpose([test.interval for test in tests]), color=TEST)
+        axes.plot([test.auc for test in tests], places, "o", color=TEST, label="Test, with its 95 % interval")
+    if fits := [summary.train.auc for summary in summaries if summary.train]:
+        axes.plot(fits, places, "x", color=TRAINING, label="Fit to training data")
+    axes.set(xlabel="AUC")
+    axes.grid(axis="x", linewidth=0.3)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=2)
+    return figure
+
+
+def _roc(summaries: Sequence[MapSummary]) -> Figure:
+    figure = Figure((PAGE_WIDTH, 3.6))
+    axes = figure.add_axes((0.075, 0.12, 0.44, 0.86))
+    colours = (*DISTINCT[:6], DISTINCT[7], *CATEGORIES)
+    for number, summary in enumerate(summaries):
+        look = {"color": colours[number % len(colours)], "linewidth": 1.1, "zorder": 3 + len(summaries) - number}
+        draw_curve(
+            axes,
+            mean_curve(_judged(summary).sides),
+            f"{_judged(summary).auc:.3f}  {shortened(summary.name, 44)}",
+            **look,
+        )
+    axes.plot([0, 100], [0, 100], color=GREY, linewidth=0.6)
+    axes.set(
+        xlim=(0, 100), ylim=(0, 100.5), xlabel="Stable cells called susceptible (%)", ylabel="Landslides found (%)"
+    )
+    axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), fontsize=7.5, labelspacing=0.25, handlelength=1.4)
+    return figure
+
+
+def _maps(summaries: Sequence[MapSummary], frame: MapFrame, step: int) -> Figure:
+    columns = min(len(summaries), 2 if frame.tallness < 0.6 else 3 if frame.tallness < 1.1 else 4)
+    rows, tall = -(-len(summaries) // columns), min(PAGE_WIDTH / columns * frame.tallness, 4) + 0.22
+    figure, colours = Figure((PAGE_WIDTH, rows * tall + 0.3)), class_colours(len(summaries[0].classes))
+    unit = 1 / figure.get_figheight()
+    for number, summary in enumerate(summaries):
+        row, column = divmod(number, columns)
+        place = (column + 0.02) / columns, 1 - (row + 1) * tall * unit, 0.96 / columns, (tall - 0.22) * unit
+        axes = figure.add_axes(place)
+        frame.show(axes, painted(np.nan_to_num(summary.picture).astype(int), colours, np.isnan(summary.picture)), step)
+        axes.set_title(shortened(summary.name, 124 // columns), fontsize=7.5, pad=2)
+    entries = [
+        Patch(fc=fill, ec=GREY, lw=0.4, label=row.name) for fill, row in zip(colours, summaries[0].classes, strict=True)
+    ]
+    figure.legend(handles=entries[:: 1 + len(entries) // 7], loc="lower center", ncols=7, borderpad=0, fontsize=8)
+    return figure
+
+
+def _votes(summaries: Sequence[MapSummary]) -> np.ndarray:
+    """For each cell of the pictures, its place in `AGREEMENT`."""
+    count = len(summaries[0].classes)
+    share = np.mean([summary.picture >= count - top_classes(count) for summary in summaries], axis=0)
+    return np.where(np.isnan(summaries[0].picture), np.nan, np.sum([share > 0, share > 0.5, share == 1], axis=0))
+
+
+def _agreement(summaries: Sequence[MapSummary], frame: MapFrame, step: int) -> Figure:
+    figure, votes = Figure((PAGE_WIDTH, np.clip(5.4 * frame.tallness, 1.5, 4.2))), _votes(summaries)
+    axes = figure.add_axes((0.01, 0.01, 0.77, 0.98))
+    frame.show(axes, painted(np.nan_to_num(votes).astype(int), list(AGREEMENT.values()), np.isnan(votes)), step)
+    frame.add_scale_bar(axes)
+    entries = [Patch(fc=fill, ec=GREY, lw=0.4, label=name) for name, fill in reversed(AGREEMENT.items())]
+    axes.legend(
+        handles=entries, title="Maps that\nsay high", loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left"
+    )
+    return figure
+
+
+def _shares(summaries: Sequence[MapSummary]) -> Figure:
+    figure, panels = _rows(summaries, 2, top=0.25)
+    tested, colours = bool(summaries[0].test), class_colours(len(summaries[0].classes))
+    series = {
+        "Area": "area_share",
+        "Held-out landslides" if tested else "Training landslides": "landslide_share"
+        if tested
+        else "train_landslide_share",
+    }
+    for axes, (title, key) in zip(panels, series.items(), strict=True):
+        shares = 100 * np.array([[getattr(row, key) or 0 for row in summary.classes] for summary in summaries]).T
+        for share, left, colour in zip(shares, shares.cumsum(axis=0) - shares, colours, strict=True):
+            axes.barh(range(len(summaries)), share, 0.75, left, color=colour, edgecolor=GREY, linewidth=0.3)
+        axes.set(title=title, xlabel="Share (%)", xlim=(0, 100))
+    return figure

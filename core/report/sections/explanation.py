@@ -1,0 +1,98 @@
+"""What every model but a table of class weights shows: its scores, and what it makes of each factor."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from headscarp.core.common.arrays import Floats
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Kind
+from headscarp.core.data.factor_classes import exact
+from headscarp.core.evaluation.assessment import Result
+from headscarp.core.evaluation.explanation import BACKGROUND_CELLS, PartialDependence, permutation_importance
+from headscarp.core.methods.scorer import Scorer
+from headscarp.core.report.figures.charts import TEST, TRAINING, ranked_bars
+from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
+from headscarp.core.report.sections.section import Section
+
+MOST_CURVES = 60
+LEADING = 12  # A context factor has a curve only if it is among so many most important factors.
+COLUMNS = 3
+TARGET_SAMPLES = 150  # Of each class, so that single samples can be told apart.
+
+
+def explanation(scorer: Scorer, result: Result, progress: Progress) -> Section:
+    shuffling, responding, drawing = progress.split(2, 1, 2)
+    factors, ground = result.study_area.summary.factors, result.study_area.summary.surveyed_sample.values
+    figures, order, importance = {"targets": as_uri(_targets(result))}, np.arange(len(factors)), []
+    if result.cross_validation and result.cross_validation.test:
+        losses = permutation_importance(
+            result.cross_validation.test.folds, result.cross_validation.fold_scorers, shuffling
+        )
+        order = np.argsort(-losses.mean(axis=0), kind="stable")
+        importance = [(factors[row].name, losses[:, row]) for row in order]
+        figures["importance"] = as_uri(ranked_bars(importance, "Test AUC lost when the factor is shuffled"))
+    wanted = [row for place, row in enumerate(order.tolist()) if place < LEADING or not factors[row].is_context]
+    shown = responding.each(wanted[:MOST_CURVES])
+    responses = [
+        PartialDependence.from_scorer(scorer, factors[row], row, ground, ground[:, :BACKGROUND_CELLS]) for row in shown
+    ]
+    drawing.update(0)
+    figures["responses"] = as_uri(_responses(responses))
+    content = {"figures": figures, "importance": importance, "curves": len(responses), "factors": len(factors)}
+    return Section("explanation.html", content)
+
+
+def _targets(result: Result) -> Figure:
+    sides = (
+        ("Training", result.train, TRAINING),
+        ("Test", result.cross_validation.test if result.cross_validation else None, TEST),
+    )
+    parts = [(name, skill, colour) for name, skill, colour in sides if skill]
+    figure = Figure((PAGE_WIDTH, 2.3))
+    layout = {"left": 0.075, "right": 0.98, "bottom": 0.11, "top": 0.88, "wspace": 0.08}
+    panels = figure.subplots(1, len(parts), sharey=True, squeeze=False, gridspec_kw=layout)[0]
+    for axes, (name, skill, colour) in zip(panels, parts, strict=True):
+        for start, target, folds in zip((0, 1.05), (1, 0), zip(*skill.sides, strict=True), strict=True):
+            scores = np.concatenate(folds)
+            scores = scores[:: len(scores) // TARGET_SAMPLES + 1]
+            axes.plot(start + np.linspace(0, 1, len(scores)), scores, ".", color=colour, markersize=3)
+            axes.plot([start, start + 1], [target] * 2, color="black", linewidth=1.2)
+        axes.set_xticks([0.5, 1.55], ["Landslides", "Stable cells"])
+        axes.set(title=f"{name}, RMSE {skill.rmse:.3f}", ylim=(-0.03, 1.03))
+    panels[0].set(ylabel="Score")
+    return figure
+
+
+def _responses(responses: Sequence[PartialDependence]) -> Figure:
+    rows = -(-len(responses) // COLUMNS)
+    height = 1.55 * rows
+    figure = Figure((PAGE_WIDTH, height))
+    scores = np.concatenate([response.scores for response in responses])
+    limits = np.array([scores.min(), scores.max()]) + np.array([-0.02, 0.02])
+    for number, response in enumerate(responses):
+        row, column = divmod(number, COLUMNS)
+        axes = figure.add_axes((0.075 + 0.315 * column, 1 - (row + 0.82) / rows, 0.265, 0.66 / rows))
+        _response(axes, response, limits)
+        axes.set(ylabel="" if column else "Mean score")
+        axes.set_title(shortened(response.factor.name, 30), fontsize=8.5, pad=3)
+        axes.tick_params(labelsize=7, length=2, pad=1.5)
+    return figure
+
+
+def _response(axes: Axes, response: PartialDependence, limits: Floats) -> None:
+    factor, values, scores = response
+    axes.set(ylim=limits)
+    axes.locator_params(nbins=4)
+    if factor.kind is not Kind.CATEGORICAL:
+        axes.plot(values, scores, color=TEST)
+        if factor.kind is Kind.CIRCULAR:
+            axes.set_xticks(range(0, 361, 90), list("NESWN"))
+        return
+    axes.bar(range(len(values)), scores, color="#bcd9ea", edgecolor=GREY, linewidth=0.3)
+    axes.set(xticks=[])
+    for place, code in enumerate(values.tolist()):
+        name = shortened(factor.labels.get(code, exact(code)), 17)
+        axes.text(place, 0.03, name, rotation=90, ha="center", size=6.5, transform=axes.get_xaxis_transform())

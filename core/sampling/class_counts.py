@@ -1,0 +1,96 @@
+"""The second pass over the factors: class counts by region, and draws of stable ground."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Ints, scramble
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor_classes import FactorClasses
+from headscarp.core.data.samples import Samples
+from headscarp.core.data.splits import Split
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.geometry.grid import Grid, Window
+from headscarp.core.raster.picking import RandomSample
+from headscarp.core.raster.stack import Block, Stack
+from headscarp.core.terrain.focal import disc_reach
+
+TOUCHING = (1, 1)  # As a reach: the eight neighbours of a cell.
+
+
+@dataclass(frozen=True)
+class NonLandslideDraw:
+    """Stable cells to draw: how many, from where, and away from what."""
+
+    size: int
+    avoid: Sequence[CellRuns]
+    reach: Sequence[int] = TOUCHING
+    ground: CellRuns | None = None
+    fold: int | None = None
+
+
+def buffer_reach(metres: float, grid: Grid) -> Sequence[int]:
+    """The reach of a buffer. It is a cell wider than asked, as a landslide may end anywhere in a cell."""
+    if not metres:
+        return TOUCHING
+    return disc_reach(metres + np.hypot(*grid.cell_metres), grid.cell_metres)[: grid.height]
+
+
+def count_and_draw(
+    stack: Stack,
+    surveyed: CellRuns | None,
+    landslides: CellRuns,
+    factor_classes: Sequence[FactorClasses],
+    split: Split,
+    requests: Sequence[NonLandslideDraw],
+    seed: int,
+    progress: Progress,
+) -> tuple[list[Ints], list[Samples]]:
+    """Per factor, the cells outside landslides by (region, class); and per request, its draw."""
+    grid = stack.grid
+    regions = len(split.folds) + 1
+    sizes = [scheme.size for scheme in factor_classes]
+    draws = [RandomSample(request.size, len(factor_classes)) for request in requests]
+
+    def count(block: Block) -> list[Ints]:
+        usable = block.valid & surveyed.covers(block.window) if surveyed else block.valid
+        fold = split.of_window(grid, block.window)
+        cells = grid.cells(block.window)
+        keys = scramble(cells, salt=2 * seed + 1)
+        covers = _Covers(block.window)
+        for request, draw in zip(requests, draws, strict=True):
+            wanted = usable if request.fold is None else usable & (fold == request.fold)
+            for area in request.avoid:
+                wanted = wanted & ~covers(area, request.reach)
+            draw.offer(keys, cells, block.values, wanted & covers(request.ground) if request.ground else wanted)
+        # Cells that do not count go to one further region, which is cheaper than taking them out.
+        region = np.where(usable & ~covers(landslides), fold * split.holds_out_ground, regions).astype(np.uint16)
+        return [
+            _tally(region, scheme.index(values), regions + 1, size + 1)[:regions, :size]
+            for scheme, size, values in zip(factor_classes, sizes, block.values, strict=True)
+        ]
+
+    totals: list[Ints] = [np.zeros((regions, size), np.int64) for size in sizes]
+    for _, counts in stack.map(count, progress):
+        totals = [total + more for total, more in zip(totals, counts, strict=True)]
+    drawn = [Samples.stable(*draw.result()) for draw in draws]
+    return totals, [replace(samples, fold=split.of_cells(grid, samples.cell).astype(int)) for samples in drawn]
+
+
+def _tally(rows: Ints, columns: Ints, height: int, width: int) -> Ints:
+    return np.bincount((rows * width + columns).ravel(), minlength=height * width).reshape(height, width)
+
+
+class _Covers:
+    """`Area.covers` on one window, worked out once however many requests ask."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._known: dict[tuple[int, ...], Bools] = {}
+
+    def __call__(self, area: CellRuns, reach: Sequence[int] = (0,)) -> Bools:
+        key = (id(area), *reach)
+        if key not in self._known:
+            self._known[key] = area.covers(self._window, reach)
+        return self._known[key]

@@ -1,0 +1,134 @@
+"""The first pass over the factors: what they hold, where they have gaps, and their values at given cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from headscarp.core.common.arrays import Bools, Floats, Ints, distinct, scramble, typical_size
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Factor, Kind
+from headscarp.core.data.samples import Samples
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.raster.picking import CellValues, Preview, RandomSample
+from headscarp.core.raster.stack import Block, Stack
+from headscarp.core.settings import MAX_CODES
+
+SAMPLE_CELLS = 100_000
+TYPICAL_CELLS = 10_000
+PREVIEW_SIDE = 360
+LARGEST_CODE = 2**24  # Float32 tells whole numbers apart up to here.
+
+
+@dataclass(frozen=True)
+class CellCounts:
+    """Counts of cells."""
+
+    inside: int  # The grid, or its mask.
+    valid: int
+    surveyed: int
+    missing: Ints  # Per factor: where it has no value,
+    sole_cause: Ints  # and where no other factor lacks one.
+
+    def __add__(self, other: "CellCounts") -> "CellCounts":
+        return CellCounts(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+@dataclass(frozen=True)
+class FactorSummary:
+    factors: list[Factor]  # With their ranges and codes on surveyed ground.
+    coverage: CellCounts
+    map_sample: Samples  # Uniform over the map, and the same for every seed.
+    surveyed_sample: Samples
+    preview: Preview
+    _cells: Ints
+    _values: Floats
+
+    @classmethod
+    def scan(cls, stack: Stack, surveyed: CellRuns | None, cells: Ints, progress: Progress) -> "FactorSummary":
+        grid, count = stack.grid, len(stack.factors)
+        cells = distinct(cells)
+        lookup, preview = CellValues(grid, cells, count), Preview(grid, count, PREVIEW_SIDE)
+        anywhere = RandomSample(SAMPLE_CELLS, count)
+        within = RandomSample(SAMPLE_CELLS, count) if surveyed else anywhere
+
+        def look(block: Block) -> tuple[CellCounts, list[Floats]]:
+            usable = block.valid & surveyed.covers(block.window) if surveyed else block.valid
+            numbers = grid.cells(block.window)
+            keys = scramble(numbers, salt=0)
+            anywhere.offer(keys, numbers, block.values, block.valid)
+            if surveyed:
+                within.offer(keys, numbers, block.values, usable)
+            lookup.offer(block.window, block.values, usable)
+            preview.offer(block.window, block.values, block.valid)
+            layers = zip(stack.factors, block.values, strict=True)
+            everywhere = usable.all()
+            seen = [_codes_or_extremes(factor, values if everywhere else values[usable]) for factor, values in layers]
+            return _coverage(block, usable), seen
+
+        def merge(
+            a: tuple[CellCounts, list[Floats]], b: tuple[CellCounts, list[Floats]]
+        ) -> tuple[CellCounts, list[Floats]]:
+            both = zip(stack.factors, a[1], b[1], strict=True)
+            return a[0] + b[0], [_codes_or_extremes(factor, np.append(first, second)) for factor, first, second in both]
+
+        coverage, found = reduce(merge, (result for _, result in stack.map(look, progress)))
+        _check_overlap(stack, coverage)
+        of_map, of_surveyed = (Samples.stable(*draw.result()) for draw in (anywhere, within))
+        factors = list(map(_described, stack.factors, found, of_surveyed.values[:, :TYPICAL_CELLS]))
+        return cls(factors, coverage, of_map, of_surveyed, preview, cells, lookup.values)
+
+    def at(self, cells: Ints, landslide: Ints | int = 0) -> Samples:
+        """Those of the cells that are surveyed and have every factor."""
+        values = self._values.take(np.searchsorted(self._cells, cells), axis=1)
+        nothing = np.zeros_like(cells)
+        return Samples(cells, values, nothing + landslide, nothing)[~np.isnan(values[0])]
+
+
+def _codes_or_extremes(factor: Factor, values: Floats) -> Floats:
+    """The codes of a categorical factor, or the extremes of another."""
+    if not values.size:
+        return values.ravel()
+    if factor.kind is not Kind.CATEGORICAL:
+        return np.array([values.min(), values.max()])
+    codes = np.unique(values)
+    if len(codes) > MAX_CODES:
+        raise HeadscarpError(
+            f"'{factor.name}' has over {MAX_CODES:,} different values, too many for class codes. "
+            "If it is a quantity, give it in FACTORS and name it in CONTINUOUS."
+        )
+    if np.abs(codes).max() >= LARGEST_CODE:
+        raise HeadscarpError(f"'{factor.name}' has class codes past {LARGEST_CODE:,}. Reclassify it to smaller ones.")
+    return codes
+
+
+def _described(factor: Factor, found: Floats, sample: Floats) -> Factor:
+    low, high = found[[0, -1]].tolist()
+    codes = tuple(found.tolist()) if factor.kind is Kind.CATEGORICAL else ()
+    labels = {code: factor.labels[code] for code in codes if code in factor.labels}
+    return replace(factor, low=low, high=high, codes=codes, labels=labels, typical_size=typical_size(sample))
+
+
+def _coverage(block: Block, usable: Bools) -> CellCounts:
+    inside, valid, surveyed = (int(np.count_nonzero(cells)) for cells in (block.inside, block.valid, usable))
+    lost = block.inside & ~block.valid
+    missing = np.array([np.isnan(values[lost]) for values in block.values])
+    alone = missing.sum(axis=0, dtype=np.uint8) == 1
+    return CellCounts(inside, valid, surveyed, missing.sum(axis=1), (missing & alone).sum(axis=1))
+
+
+def _check_overlap(stack: Stack, coverage: CellCounts) -> None:
+    if not coverage.valid:
+        empty = coverage.missing == coverage.inside
+        ranking = coverage.sole_cause if coverage.sole_cause.any() else coverage.missing
+        suspects: Sequence[int] = np.flatnonzero(empty if empty.any() else ranking == ranking.max()).tolist()
+        names = ", ".join(f"'{stack.factors[i].name}'" for i in suspects)
+        extents = "; ".join(str(stack.bands[i].grid.extent(f"'{stack.factors[i].name}'")) for i in suspects)
+        raise HeadscarpError(
+            f"No cell of the map has a value in every factor, because of {names}. Check the CRS, extent and "
+            f"nodata value, and any MASK, or leave the layer out. {extents}; {stack.grid.extent('the grid')}."
+        )
+    if not coverage.surveyed:
+        raise HeadscarpError("SURVEYED_AREA holds no cell with a value in every factor. Check it against the factors.")

@@ -1,0 +1,70 @@
+"""A study area, ready for any method: factors on one grid, landslides in cells, and one survey of both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from headscarp.core.common.progress import Progress
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.cell_runs import CellRuns
+from headscarp.core.raster.band import Band
+from headscarp.core.raster.layers import Layers, polygons
+from headscarp.core.raster.stack import Stack
+from headscarp.core.sampling.factor_summary import TYPICAL_CELLS, FactorSummary
+from headscarp.core.sampling.inventory import Inventories, Inventory, LabelledFeatures
+
+
+@dataclass(frozen=True)
+class StudyArea:
+    stack: Stack
+    dem: Stack | None
+    surveyed: CellRuns | None
+    inventory: Inventory
+    test_inventory: Inventory | None
+    summary: FactorSummary
+
+    @classmethod
+    def open(cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress) -> "StudyArea":
+        reading, burning, surveying = progress.split(1, 1, 10)
+        asks_for = "" if inventories.all_landslides else "LABEL_FIELD"
+        labelled = [
+            LabelledFeatures.from_features(
+                inventories.inventory, inventories.label_field, inventories.id_field, reading, asks_for
+            )
+        ]
+        if test := inventories.test_inventory:  # It need not have the fields of the first.
+            label_field = inventories.test_label_field or test.find_field(inventories.label_field) or ""
+            id_field = test.find_field(inventories.id_field) or ""
+            labelled.append(
+                LabelledFeatures.from_features(
+                    test, label_field, id_field, reading.still(True), asks_for and "TEST_LABEL_FIELD"
+                )
+            )
+        stack, dem = layers.stack(bands, burning.still(), [layer.shapes.extent for layer in labelled])
+        surveyed = polygons(inventories.surveyed_area, "SURVEYED_AREA", stack.grid, burning.still())
+        placed = [layer.on_grid(stack.grid, burning.still()) for layer in labelled]
+        cells = np.concatenate([cells for layer in placed for cells in (layer.cell, layer.stable_points)])
+        summary = FactorSummary.scan(stack, surveyed, cells, surveying)
+        for layer in placed:
+            for field in layer.yes_no_fields:
+                found = summary.at(layer.cell, layer.landslide)
+                field.check_ground(found.landslide, found.values, summary.surveyed_sample.values[:, :TYPICAL_CELLS])
+        return cls(stack, dem, surveyed, placed[0], placed[1] if test else None, summary)
+
+    @classmethod
+    def for_training(
+        cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress
+    ) -> "StudyArea":
+        """As `open`, without the factors that are constant."""
+        study_area = cls.open(layers, bands, inventories, progress)
+        varying = [factor.low < factor.high for factor in study_area.summary.factors]
+        if all(varying):
+            return study_area
+        names = ", ".join(f"'{band.factor.name}'" for band, kept in zip(bands, varying, strict=True) if not kept)
+        if not any(varying):
+            raise HeadscarpError(f"Every factor is constant over the study area: {names}. Add one that varies.")
+        progress.note(f"Constant over the study area, and so dropped: {names}.")
+        # Start again, since a dropped factor must leave neither its gaps nor its grid behind.
+        kept = [band for band, varies in zip(bands, varying, strict=True) if varies]
+        return cls.for_training(layers, kept, inventories, progress.still(at_end=True))

@@ -1,0 +1,1 @@
+"""Which factors repeat each other, and which matter."""

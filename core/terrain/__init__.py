@@ -1,0 +1,1 @@
+"""The shape of the ground and the flow of water over it, on plain arrays."""

@@ -1,0 +1,94 @@
+"""Water running over a whole DEM."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats, Ints, distinct
+from headscarp.core.common.progress import Progress
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.terrain.depressions import bridge_holes, fill_depressions
+from headscarp.core.terrain.flats import tilt_flats
+from headscarp.core.terrain.neighbours import ACROSS, DOWN, around, steps, strips
+
+CONVERGENCE = 1.1  # Freeman's (1991) exponent.
+BATCH = 2**12
+NOWHERE = 8  # The direction of a cell from which water leaves the DEM.
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Catchments in square metres, each with its own cell. They are NaN outside the DEM."""
+
+    catchment: Floats  # Water is shared among all lower neighbours.
+    channel_catchment: Floats  # Water takes the steepest way down (D8),
+    direction: Ints  # which is to this neighbour.
+
+
+def step_lengths(grid: Grid) -> Floats:
+    width, height = grid.cell_metres
+    return np.hypot(ACROSS * width, DOWN * height).astype(np.float32)
+
+
+def route(elevation: Floats, grid: Grid, progress: Progress) -> Flow:
+    """`elevation` is framed by one cell of NaN, and is left with its sinks filled."""
+    filling, tilting, running = progress.split(3, 1, 6)
+    bridge_holes(elevation)
+    fill_depressions(elevation, filling)
+    tilt = tilt_flats(elevation, tilting)
+    areas = grid.spacing(np.arange(-1, grid.height + 1)).prod(axis=1).astype(np.float32)
+    shared = np.where(np.isnan(elevation), np.float32(np.nan), areas[:, None])
+    flow = Flow(shared, shared.copy(), np.full(elevation.shape, NOWHERE, np.uint8))
+    _accumulate(flow, elevation, tilt, step_lengths(grid), running)
+    return Flow(*(values[1:-1, 1:-1] for values in vars(flow).values()))
+
+
+def _accumulate(flow: Flow, filled: Floats, tilt: Floats, lengths: Floats, progress: Progress) -> None:
+    """A cell passes its water on once all its donors have passed on theirs."""
+    donors = np.zeros(filled.size, np.int8)
+    for strip in strips(filled):
+        own, own_tilt = filled.ravel()[strip], tilt.ravel()[strip]
+        for height, other_tilt in zip(around(filled, strip), around(tilt, strip), strict=True):
+            donors[strip] += (height > own) | ((height == own) & (other_tilt > own_tilt))
+    waiting = np.flatnonzero((donors == 0) & ~np.isnan(filled.ravel()))
+    moves, done = steps(filled), 0
+    ready, started = waiting[:0], 0
+    while len(ready) or started < len(waiting):
+        # Topping a batch up from the summits, in order, keeps its cells near each other in memory.
+        summits = waiting[started : started + max(BATCH - len(ready), 0)]
+        cells, later = np.append(ready[:BATCH], summits), ready[BATCH:]
+        started, done = started + len(summits), done + len(cells)
+        progress.update(done / filled.size)
+        receivers = _pass_on(flow, cells, _gradients(cells, filled, tilt, moves, lengths), moves)
+        np.subtract.at(donors, receivers, np.int8(1))
+        ready = np.append(later, distinct(receivers[donors.take(receivers) == 0]))
+
+
+def _gradients(cells: Ints, filled: Floats, tilt: Floats, moves: Ints, lengths: Floats) -> Floats:
+    """The fall per metre by (direction, cell); 0 where there is none."""
+    neighbours = cells + moves[:, None]
+    fall = filled.take(cells) - filled.take(neighbours)
+    own_tilt = tilt.take(cells)
+    if len(flat := np.flatnonzero(own_tilt)):
+        fall[:, flat] = (fall[:, flat] == 0) * (own_tilt[flat] - tilt.take(neighbours[:, flat]))
+    return np.fmax(fall, 0, out=fall) / lengths[:, None]
+
+
+def _pass_on(flow: Flow, cells: Ints, gradients: Floats, moves: Ints) -> Ints:
+    """Returns the receivers, once for each donor."""
+    downhill = np.flatnonzero(gradients > 0)
+    direction, donor = np.divmod(downhill, len(cells))
+    receivers = cells.take(donor) + moves.take(direction)
+    relative = gradients.take(downhill) / gradients.max(axis=0).take(donor)
+    weight = relative ** np.float32(CONVERGENCE)
+    total = np.maximum(np.bincount(donor, weight, len(cells)), 1)
+    np.add.at(
+        flow.catchment.ravel(), receivers, weight * (flow.catchment.take(cells) / total).astype(np.float32).take(donor)
+    )
+
+    steepest, chosen = np.flatnonzero(relative == 1), np.full(len(cells), NOWHERE, np.uint8)
+    chosen[donor.take(steepest)] = direction.take(steepest)
+    flow.direction.ravel()[cells] = chosen
+    cells, chosen = cells[chosen != NOWHERE], chosen[chosen != NOWHERE]
+    np.add.at(flow.channel_catchment.ravel(), cells + moves.take(chosen), flow.channel_catchment.take(cells))
+    return receivers

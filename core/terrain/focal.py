@@ -1,0 +1,82 @@
+"""Statistics of the cells round each cell.
+
+Arrays come with a margin and leave without it. Each cell's sum is made in one fixed order, so no value
+depends on where a window starts.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats
+
+
+def in_box(combine: np.ufunc, values: Floats, down: int, across: int, margin: int) -> Floats:
+    """Combine all cells within this many rows and columns."""
+    rows = _runs(combine, _trimmed(values, margin - down, margin - across), 2 * down + 1)
+    return _runs(combine, rows.T, 2 * across + 1).T
+
+
+def in_disc(extreme: np.ufunc, values: Floats, reach: Sequence[int], margin: int) -> Floats:
+    """The highest or lowest cell within `reach[d]` columns, d rows away."""
+    height = len(values) - 2 * margin
+    result = _trimmed(values, margin, margin).copy()
+    spans, spanned = values, 0
+    for away in reversed(range(len(reach))):  # From the rim inwards, so that each span grows from the last.
+        for _ in range(reach[away] - spanned):
+            spans = extreme(extreme(spans[:, :-2], spans[:, 2:]), spans[:, 1:-1])
+        spanned = reach[away]
+        for top in {margin - away, margin + away}:
+            extreme(result, _trimmed(spans[top : top + height], 0, margin - spanned), out=result)
+    return result
+
+
+def disc_reach(radius: float, cell_metres: tuple[float, float]) -> list[int]:
+    """For each row away from a cell, how many columns lie within the radius."""
+    width, height = cell_metres
+    radius *= 1.001  # Cells on the rim stay in when their size is off by rounding or by a projection's scale.
+    down = np.arange(int(radius / height) + 1) * height
+    return (np.sqrt(radius**2 - down**2) / width).astype(int).tolist()
+
+
+class DiscSum:
+    """Sums of whole numbers within a radius, by Fourier transform. Rounding makes them exact."""
+
+    SHARES = 16  # A cell on the rim counts in sixteenths.
+
+    def __init__(self, radius: float, cell_metres: tuple[float, float], margin: int) -> None:
+        x, y = (np.arange(-margin, margin + 1) * size for size in cell_metres)
+        inside = np.clip((radius - np.hypot(x, y[:, None])) / np.mean(cell_metres) + 0.5, 0, 1)
+        self._kernel = np.round(inside * self.SHARES)
+        self._spectrum = lru_cache(4)(lambda shape: np.fft.rfft2(self._kernel, shape))
+        self.margin = margin
+        self.cells = float(self._kernel.sum()) / self.SHARES
+
+    def __call__(self, values: Floats) -> Floats:
+        shape = tuple(map(_fast_length, values.shape))
+        sums = np.fft.irfft2(np.fft.rfft2(values.astype(float, copy=False), shape) * self._spectrum(shape), shape)
+        sums = sums[2 * self.margin : values.shape[0], 2 * self.margin : values.shape[1]]
+        return np.abs(np.round(sums)) / self.SHARES
+
+
+def _fast_length(length: int) -> int:
+    """The next one with only small prime factors."""
+    return min(odd << ((length - 1) // odd).bit_length() for odd in (1, 3, 5, 9, 15, 25, 27))
+
+
+def _trimmed(values: Floats, rows: int, columns: int) -> Floats:
+    return values[rows : values.shape[0] - rows, columns : values.shape[1] - columns]
+
+
+def _runs(combine: np.ufunc, values: Floats, length: int) -> Floats:
+    """Combine every run of this odd number of rows, from runs of 1, 2, 4 and so on."""
+    count = len(values) - length + 1
+    total, covered = values[:count], 1
+    for bit in range(1, length.bit_length()):
+        half = 2 ** (bit - 1)
+        values = combine(values[:-half], values[half:])
+        if length >> bit & 1:
+            total = combine(total, values[covered : covered + count])
+            covered += 2 * half
+    return total

@@ -1,0 +1,47 @@
+"""A cell's eight neighbours, in a whole DEM that is framed by one cell of NaN."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from headscarp.core.common.arrays import Bools, Floats, Ints
+
+DOWN, ACROSS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]).T
+CONNECTED = np.ones((3, 3), bool)
+STRIP_CELLS = 2**16  # Work on a whole DEM goes in pieces of this size, to keep temporary arrays small.
+
+
+def steps(framed: NDArray[Any]) -> Ints:
+    """What to add to a cell's number to reach each neighbour."""
+    return DOWN * framed.shape[1] + ACROSS
+
+
+def strips(framed: NDArray[Any]) -> list[slice]:
+    """Ranges of cell numbers that cover every cell whose neighbours all exist."""
+    first, last = framed.shape[1] + 1, framed.size - framed.shape[1] - 1
+    return [slice(start, min(start + STRIP_CELLS, last)) for start in range(first, last, STRIP_CELLS)]
+
+
+def around(framed: NDArray[Any], strip: slice) -> Iterator[NDArray[Any]]:
+    """For each direction, the neighbours of a strip's cells."""
+    return (framed.ravel()[strip.start + step : strip.stop + step] for step in steps(framed))
+
+
+def any_neighbour(compare: np.ufunc, framed: Floats | Bools) -> Bools:
+    """Where `compare(neighbour, cell)` holds for some neighbour."""
+    found = np.zeros(framed.shape, bool)
+    for strip in strips(framed):
+        for neighbour in around(framed, strip):
+            found.ravel()[strip] |= compare(neighbour, framed.ravel()[strip])
+    return found
+
+
+def reaching_frame(cells: Bools) -> Bools:
+    """Those of the cells that connect to the frame, which must be among them."""
+    if not cells[1:-1, 1:-1].any():
+        return cells.copy()
+    labels, _ = ndimage.label(cells, CONNECTED)
+    return labels == labels[0, 0]

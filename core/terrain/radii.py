@@ -1,0 +1,27 @@
+"""Radii in metres, and the cells that they span."""
+
+from math import ceil
+
+import numpy as np
+
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.geometry.grid import Grid
+from headscarp.core.settings import MAX_RADIUS_CELLS
+
+
+def round_cell_size(grid: Grid) -> float:
+    """What defaults are scaled by. It is rounded, so that the same DEM in another CRS gets the same ones."""
+    size = np.sqrt(grid.cell_area)
+    choices = np.array([1, 2, 3, 5, 10]) * 10 ** np.floor(np.log10(size))
+    return float(choices[np.abs(np.log(choices / size)).argmin()])
+
+
+def margin_for(radius: float, grid: Grid, parameter: str) -> int:
+    """The cells to read round a window."""
+    cells = radius / min(grid.cell_metres)
+    if not 0.999 <= cells <= MAX_RADIUS_CELLS:
+        raise HeadscarpError(
+            f"{parameter} is {radius:g} m, but a radius must span from 1 to {MAX_RADIUS_CELLS:,} cells of "
+            f"{grid.cell_label}. Give it in metres, or leave it empty."
+        )
+    return ceil(cells) + 1

@@ -1,0 +1,89 @@
+"""The shape of the ground, from each cell's eight neighbours."""
+
+from functools import cached_property
+
+import numpy as np
+
+from headscarp.core.common.arrays import Floats
+from headscarp.core.data.factor import FLAT
+
+
+class Surface:
+    """Elevations in metres with a margin of one cell, and the width and height of each row's cells."""
+
+    def __init__(self, elevation: Floats, spacing: Floats) -> None:
+        self._elevation = elevation
+        self._centre = elevation[1:-1, 1:-1]
+        self._width, self._height = spacing.astype(np.float32).T[:, :, None]
+
+    @cached_property
+    def gradient(self) -> tuple[Floats, Floats]:
+        """The rise per metre to the right and to the top of the grid (Horn 1981)."""
+        right = self._combine([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]]) / (8 * self._width)
+        up = self._combine([[1, 2, 1], [0, 0, 0], [-1, -2, -1]]) / (8 * self._height)
+        return right, up
+
+    @cached_property
+    def tangent(self) -> Floats:
+        right, up = self.gradient
+        return np.sqrt(right * right + up * up)
+
+    def slope(self) -> Floats:
+        return np.degrees(np.arctan(self.tangent))
+
+    def aspect(self, bearing: float = 0) -> Floats:
+        """The direction downhill, in degrees clockwise from north. The top of the grid has this bearing."""
+        direction = np.degrees(np.arctan2(*self.gradient)) + np.float32(180 + bearing % 360)
+        direction[direction >= 360] -= 360
+        direction[self.tangent == 0] = FLAT
+        return direction
+
+    def curvature(self) -> Floats:
+        """Per metre, and positive where convex (Zevenbergen and Thorne 1987). Plan and profile add up to it."""
+        xx, yy = self._bends
+        return -(xx + yy)
+
+    def profile_curvature(self) -> Floats:
+        """Down the slope; 0 where there is none."""
+        return self._directional[0]
+
+    def plan_curvature(self) -> Floats:
+        """Across the slope; 0 where there is none."""
+        return self._directional[1]
+
+    @cached_property
+    def _bends(self) -> tuple[Floats, Floats]:
+        xx = self._combine([[0, 0, 0], [1, 0, 1], [0, 0, 0]]) / self._width**2
+        return xx, self._combine([[0, 1, 0], [0, 0, 0], [0, 1, 0]]) / self._height**2
+
+    @cached_property
+    def _directional(self) -> tuple[Floats, Floats]:
+        x = self._combine([[0, 0, 0], [-1, 0, 1], [0, 0, 0]]) / (2 * self._width)
+        y = self._combine([[0, 1, 0], [0, 0, 0], [0, -1, 0]]) / (2 * self._height)
+        twist = x * y * self._combine([[-1, 0, 1], [0, 0, 0], [1, 0, -1]]) / (2 * self._width * self._height)
+        (xx, yy), x2, y2 = self._bends, x * x, y * y
+        steepness = np.maximum(x2 + y2, np.float32(1e-30))
+        return -(xx * x2 + yy * y2 + twist) / steepness, -(xx * y2 + yy * x2 - twist) / steepness
+
+    def _combine(self, weights: list[list[float]]) -> Floats:
+        """A weighted sum of the neighbours' heights above the cell. Differences keep Float32 precise."""
+        rows, columns = self._centre.shape
+        total = np.zeros_like(self._centre)
+        for (row, column), weight in np.ndenumerate(np.array(weights, np.float32)):
+            if weight:
+                total += weight * (self._elevation[row : row + rows, column : column + columns] - self._centre)
+        at_edge, rises = self._edges
+        total[at_edge] = (np.array(weights)[:, :, None] * rises).sum(axis=(0, 1))
+        return total
+
+    @cached_property
+    def _edges(self) -> tuple[tuple[np.ndarray, ...], Floats]:
+        """Cells that lack a neighbour, and their neighbours' rises with the ground carried on as a plane."""
+        gap = np.isnan(self._elevation)
+        gap = gap[:-2] | gap[1:-1] | gap[2:]
+        rows, columns = np.nonzero((gap[:, :-2] | gap[:, 1:-1] | gap[:, 2:]) & ~np.isnan(self._centre))
+        down, across = np.mgrid[:3, :3, :1][:2]
+        rises = self._elevation[rows + down, columns + across] - self._centre[rows, columns]
+        rises = np.where(np.isnan(rises), -rises[::-1, ::-1], rises)
+        plane = np.nan_to_num(rises[:, 1:2]) + np.nan_to_num(rises[1:2, :])
+        return (rows, columns), np.where(np.isnan(rises), plane, rises)

@@ -1,0 +1,92 @@
+"""Apply a saved model to other factors."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.staging import Staging
+from headscarp.core.data.factor import folded
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.mapping.novelty import TrainingRanges
+from headscarp.core.mapping.recoding import Recoding
+from headscarp.core.mapping.score_raster import OutputLayers, write_map
+from headscarp.core.model_file.model import Model
+from headscarp.core.raster.band import Band
+from headscarp.core.raster.cluster import Cluster
+from headscarp.core.raster.layers import Layers, changed, listed
+from headscarp.core.raster.picking import Preview
+from headscarp.core.raster.windows import threads
+from headscarp.core.settings import ApplyOptions
+from headscarp.core.workflow.study_factors import VectorLayers, prepare_again, scratch
+
+
+def apply_model(
+    model: Model,
+    layers: Layers,
+    output: Path,
+    classes: Path | None = None,
+    progress: Progress | None = None,
+    output_layers: OutputLayers | None = None,
+    sources: VectorLayers | None = None,
+    options: ApplyOptions | None = None,
+) -> Preview:
+    """Weights and class breaks are training's, never the new area's. Returns a picture of the scores."""
+    options, ranges = options or ApplyOptions(), TrainingRanges(model.factors)
+    deriving, mapping = (progress or Progress()).split(bool(model.derivation), 1)
+    mapping.note(_tested(model))
+    if needed := [factor.name for factor in model.factors if folded(factor.name) in map(folded, layers.exclude)]:
+        raise HeadscarpError(
+            f"EXCLUDE names '{needed[0]}', but the model cannot do without it. Train another model without that factor."
+        )
+    with scratch(output) as place:
+        layers = prepare_again(model, layers, sources or VectorLayers(), place, deriving)
+        bands = [_anchored(band) for band in _match_by_name(model, layers.bands(), layers.exclude, mapping)]
+        recoding = Recoding() if options.match_codes else Recoding.between(bands, model.factors)
+        layers = replace(layers, dem=layers.dem and replace(layers.dem, uri=_whole_path(layers.dem.uri)))
+        stack, _ = layers.stack(bands, mapping.still())
+        if not options.extrapolate:
+            recoding.apply(sample := stack.sample(mapping.still()))
+            ranges.check_overlap(sample, [band.factor.name for band in layers.derived])
+        if not 0.8 < stack.grid.cell_area / model.cell_area < 1.25:
+            mapping.note(
+                f"The model was trained on cells of {model.cell_area**0.5:.4g} m, and this grid has cells of "
+                f"{stack.grid.cell_label}. For the same scale, set GRID or CELL_SIZE as in training."
+            )
+        executor = Cluster(address, stack.files, mapping) if (address := options.scheduler.strip()) else threads
+        with Staging(stack.files) as staging:
+            further = {staging.path(path): output_layer(model) for path, output_layer in (output_layers or {}).items()}
+            path, classes = staging.path(output), classes and staging.path(classes)
+            return write_map(model, stack, path, mapping, further, classes, executor, recoding, [ranges.tally])[1]
+
+
+def _tested(model: Model) -> str:
+    if model.test_auc is None:
+        return "The model file records no test of the model. Test this map with 'Validate a map'."
+    return f"Where it was trained, the model had a test AUC of {model.test_auc:.3f}. Elsewhere, its skill is unknown."
+
+
+def _anchored(band: Band) -> Band:
+    """With whole paths, since a worker has another current folder."""
+    raster = replace(band.raster, uri=_whole_path(band.raster.uri))
+    return replace(band, raster=raster, files=list(map(_whole_path, band.files)))
+
+
+def _whole_path(name: str) -> str:
+    return os.path.abspath(name) if os.path.exists(name) else name  # noqa: PTH100, PTH110 (it may be no path)
+
+
+def _match_by_name(model: Model, given: list[Band], exclude: Sequence[str], progress: Progress) -> list[Band]:
+    """Never by position: swapped factors would give a map that looks plausible and is wrong."""
+    given = [band for band in given if folded(band.factor.name) not in map(folded, exclude)]
+    matches = [[band for band in given if folded(band.factor.name) == folded(f.name)] for f in model.factors]
+    if any(len(bands) != 1 for bands in matches):
+        raise HeadscarpError(
+            f"The model needs one layer for each of: {', '.join(factor.name for factor in model.factors)}. "
+            f"The layers given are: {listed(given)}. Add what is missing, or type their names, in that order, "
+            "in FACTOR_NAMES."
+        )
+    if unused := [band for band in given if [band] not in matches]:
+        progress.note(f"Not in the model, and so not used: {listed(unused)}.")
+    return [changed(band, kind=factor.kind) for [band], factor in zip(matches, model.factors, strict=True)]

@@ -1,0 +1,86 @@
+"""Test several susceptibility rasters on the same samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from headscarp.core.classes.class_breaks import ClassBreaks
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Kind
+from headscarp.core.decisions.options import MAX_UNNAMED_CLASSES
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.evaluation.map_summary import MapSummary, compare
+from headscarp.core.evaluation.significance import SignificanceTests
+from headscarp.core.raster.band import Band, Raster
+from headscarp.core.raster.inspection.patches import Patches, patch_windows
+from headscarp.core.raster.layers import Layers, changed
+from headscarp.core.raster.opening import open_bands
+from headscarp.core.sampling.inventory import Inventories
+from headscarp.core.sampling.study_area import StudyArea
+from headscarp.core.settings import MAX_MAPS, Settings
+from headscarp.core.workflow.validate import MapValidation
+
+
+@dataclass(frozen=True)
+class MapComparison:
+    study_area: StudyArea
+    summaries: Sequence[MapSummary]
+    comparison: SignificanceTests | None  # None if a map was trained on the landslides.
+    notes: Sequence[str]
+
+    def metrics(self) -> dict[str, Any]:
+        return {
+            "validation": "independent" if self.comparison else "training",
+            "maps": {map_summary.name: map_summary.to_record() for map_summary in self.summaries},
+            "ranking": self.comparison and [map_summary.name for map_summary in ranked(self.summaries)],
+            **(self.comparison.to_record() if self.comparison else {"friedman": None, "pairs": []}),
+        }
+
+
+def ranked(summaries: Sequence[MapSummary]) -> list[MapSummary]:
+    return sorted(summaries, key=lambda map_summary: -map_summary.test.auc if map_summary.test else 0)
+
+
+def compare_maps(
+    rasters: Sequence[Raster],
+    inventories: Inventories,
+    names: Sequence[str] = (),
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> MapComparison:
+    """On the finest grid, and the cells that all maps have."""
+    progress = progress or Progress()
+    validation = MapValidation.of(Layers(), _named(rasters, names), inventories, seed, progress)
+    summary, fifths = validation.study_area.summary, ClassBreaks(Settings(classification="quantile"), has_test=False)
+    summaries = []
+    for row, factor in enumerate(summary.factors):
+        train, test = validation.skills(row)
+        held_out, area = test.sides[0].landslides if test else None, summary.surveyed_sample.values[row]
+        summaries.append(MapSummary.of(factor.name, train, test, fifths, held_out, area, summary.preview.values[row]))
+    return MapComparison(
+        validation.study_area,
+        summaries,
+        compare({map_summary.name: map_summary.test for map_summary in summaries}),
+        progress.notes,
+    )
+
+
+def _named(rasters: Sequence[Raster], names: Sequence[str]) -> list[Band]:
+    if not 2 <= len(rasters) <= MAX_MAPS:
+        raise HeadscarpError(f"INPUTS needs from 2 to {MAX_MAPS} maps, and has {len(rasters)}.")
+    if names and not len(names) == len(set(names)) == len(rasters):
+        raise HeadscarpError(f"MAP_NAMES needs {len(rasters)} different names, separated by commas, one for each map.")
+    titles = [raster.title for raster in rasters]
+    if len(set(titles)) < len(titles):
+        titles = [f"{title} ({number})" for number, title in enumerate(titles, 1)]
+    bands = [open_bands(raster) for raster in rasters]
+    if several := [raster.title for raster, found in zip(rasters, bands, strict=True) if len(found) > 1]:
+        raise HeadscarpError(f"'{several[0]}' has several bands. Take out the map's with 'Rearrange bands'.")
+    return [_as_scores(band, name) for [band], name in zip(bands, names or titles, strict=True)]
+
+
+def _as_scores(band: Band, name: str) -> Band:
+    patches = Patches.read(band, patch_windows(band.grid.whole))
+    has_few_codes = len(patches.distinct) <= MAX_UNNAMED_CLASSES and patches.is_whole_numbered
+    is_ranked = band.factor.kind is Kind.CATEGORICAL or has_few_codes
+    return replace(changed(band, name, Kind.CONTINUOUS), is_ranked=is_ranked)

@@ -1,0 +1,99 @@
+"""Make factor rasters: from a DEM, or from a vector layer on a grid."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headscarp.core.common.progress import Progress
+from headscarp.core.common.staging import Staging
+from headscarp.core.data.factor import Factor
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.factors.terrain import FLOW_FACTORS, TerrainFactors
+from headscarp.core.geometry.grid import Grid, Window
+from headscarp.core.geometry.placement import settle_crs
+from headscarp.core.geometry.shapes import Shapes
+from headscarp.core.raster.band import Raster
+from headscarp.core.raster.features import Features
+from headscarp.core.raster.layers import Layers, resized
+from headscarp.core.raster.opening import open_bands
+from headscarp.core.raster.picking import Preview
+from headscarp.core.raster.windows import map_windows, plan_windows
+from headscarp.core.raster.writer import write_raster
+from headscarp.core.settings import TerrainSettings
+
+PREVIEW_SIDE = 200
+
+
+@dataclass(frozen=True)
+class WrittenFactors:
+    """What was written."""
+
+    factors: Sequence[Factor]
+    preview: Preview
+    terrain: TerrainSettings | None = None  # With the defaults that suited the DEM.
+
+
+@dataclass(frozen=True)
+class WindowedFactor:
+    """A factor, and how to work out a window of it."""
+
+    factor: Factor
+    compute: Callable[[Window], NDArray[Any]]
+    margin: int = 0
+
+
+def derive_terrain(
+    layers: Layers, output: Path, settings: TerrainSettings | None = None, progress: Progress | None = None
+) -> WrittenFactors:
+    """`layers` holds the DEM, and perhaps another cell size for it."""
+    settings, progress = settings or TerrainSettings(), progress or Progress()
+    routing, writing = progress.split(bool(FLOW_FACTORS.intersection(settings.derive)), 1)
+    _, dem = layers.stack([], progress.still())
+    if dem is None:
+        raise HeadscarpError("Terrain factors need a DEM.")
+    with Staging(dem.files) as staging:
+        path = staging.path(output)
+        terrain = TerrainFactors(dem, settings, routing)
+        blocks = dem.map(terrain, writing, terrain.margin, outputs=len(terrain.factors))
+        derived, any_value = _write(path, dem.grid, terrain.factors, blocks)
+        if not any_value:
+            raise dem.empty()
+    return replace(derived, terrain=terrain.worked_out)
+
+
+def derive_from_features(
+    features: Features,
+    grid_raster: Raster,
+    prepare: Callable[[Shapes, Grid, Progress], WindowedFactor],
+    output: Path,
+    progress: Progress | None = None,
+) -> WrittenFactors:
+    """The factor covers the whole grid, since a model leaves out the gaps of its other factors anyway."""
+    reading, preparing, writing = (progress or Progress()).split(1, 1, 6)
+    shapes, [owner, *_] = Shapes.from_features(features, reading), open_bands(grid_raster)
+    grid = resized(settle_crs(owner.grid, [], [shapes.extent], preparing), None, grid_raster.title)
+    with Staging(owner.files) as staging:
+        path = staging.path(output)
+        recipe = prepare(shapes.placed(grid, preparing), grid, preparing)
+        blocks = map_windows(recipe.compute, plan_windows(grid, margin=recipe.margin), writing)
+        return _write(path, grid, [recipe.factor], blocks)[0]
+
+
+def _write(
+    path: Path, grid: Grid, factors: Sequence[Factor], blocks: Iterable[tuple[Window, NDArray[Any]]]
+) -> tuple[WrittenFactors, bool]:
+    preview, any_value = Preview(grid, len(factors), PREVIEW_SIDE), False
+
+    def watched() -> Iterator[tuple[Window, NDArray[Any]]]:
+        nonlocal any_value
+        for window, values in blocks:
+            any_value = any_value or not np.isnan(values).all()
+            preview.offer(window, values.reshape(-1, *window.shape), np.broadcast_to(True, window.shape))
+            yield window, values
+
+    write_raster(path, grid, factors, watched(), smooth=not factors[0].labels)
+    return WrittenFactors(factors, preview), any_value

@@ -1,0 +1,170 @@
+"""From a DEM and raw vector layers to factors: for a study, and again for its saved model."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import folded
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.factors.derivation import Derivation
+from headscarp.core.factors.from_vectors import CategoriesOf, DistanceTo
+from headscarp.core.model_file.model import Model
+from headscarp.core.raster.band import Raster
+from headscarp.core.raster.features import Features
+from headscarp.core.raster.inspection.elevation import ask_for_unit, height_unit
+from headscarp.core.raster.layers import Layers
+from headscarp.core.raster.opening import open_band, open_bands
+from headscarp.core.settings import FINEST_CELL, TERRAIN_FACTORS, TerrainSettings
+from headscarp.core.workflow.make_factors import WrittenFactors, derive_from_features, derive_terrain
+
+SAME_SCALE = 1.12  # Cell sizes within this ratio give terrain factors alike.
+TOO_COARSE = 1.5
+
+Place = Callable[[str], Path]  # Where to write a file of this name.
+
+
+@dataclass(frozen=True)
+class VectorLayers:
+    """Each field is the parameter of its name in capitals."""
+
+    distance_to: Sequence[Features] = ()
+    distance_names: Sequence[str] = ()
+    geology: Features | None = None
+    geology_field: str = ""
+    land_cover: Features | None = None
+    land_cover_field: str = ""
+
+    def recipes(self) -> dict[str, tuple[Features, DistanceTo | CategoriesOf]]:
+        """By the name of the factor."""
+        names = [f"{name}_distance" for name in self.distance_names or [layer.name for layer in self.distance_to]]
+        if not len(self.distance_to) == len(names) == len({folded(name) for name in names}):
+            raise HeadscarpError(
+                f"The layers of DISTANCE_TO need different names: {', '.join(f.name for f in self.distance_to)}. "
+                "Type one for each in DISTANCE_NAMES, with commas between."
+            )
+        found: dict[str, tuple[Features, DistanceTo | CategoriesOf]] = {
+            name: (layer, DistanceTo(outlines=True, name=name))
+            for name, layer in zip(names, self.distance_to, strict=True)
+        }
+        for name in ("geology", "land_cover"):
+            if layer := getattr(self, name):
+                if not (column := getattr(self, f"{name}_field")):
+                    raise HeadscarpError(
+                        f"{name.upper()} needs {name.upper()}_FIELD, the field of '{layer.name}' that names the class. "
+                        f"Choose one of: {', '.join(layer.columns) or '(it has none)'}."
+                    )
+                layer.column(column)  # A wrong name should not wait for the terrain.
+                found[name] = layer, CategoriesOf(column, name)
+        return found
+
+
+@dataclass(frozen=True)
+class StudyFactors:
+    layers: Layers  # The user's, with the derived factors and on their grid.
+    derivation: Derivation
+    files: dict[Path, WrittenFactors] = field(default_factory=dict)
+
+
+@contextmanager
+def scratch(beside: Path) -> Iterator[Place]:
+    """Beside the map, since the system's temporary folder is often too small."""
+    beside.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".headscarp-", dir=beside.parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder).joinpath
+
+
+def prepare_study(
+    layers: Layers, sources: VectorLayers, terrain: TerrainSettings, place: Place, progress: Progress
+) -> StudyFactors:
+    if not layers.dem:
+        raise HeadscarpError("A study needs a DEM.")
+    if not (layers.cell_size or layers.grid) and _cell_size(layers) < FINEST_CELL / SAME_SCALE:
+        layers = replace(layers, cell_size=FINEST_CELL)
+        progress.note(
+            f"The DEM is averaged to cells of {FINEST_CELL} m. A finer one shows the scars themselves, and a model "
+            "would learn old landslides, not future ones. To keep it, set CELL_SIZE."
+        )
+    prepared = _prepare(layers, sources.recipes(), terrain, place, progress)
+    own = {folded(band.factor.name) for band in layers.given_bands()}
+    if replaced := [name for name in prepared.derivation.factors if folded(name) in own]:
+        progress.note(f"Given as rasters, and so used in place of the derived ones: {', '.join(replaced)}.")
+    used = [name for name in prepared.derivation.factors if name not in replaced]
+    return replace(prepared, derivation=replace(prepared.derivation, factors=used))
+
+
+def prepare_again(model: Model, layers: Layers, sources: VectorLayers, place: Place, progress: Progress) -> Layers:
+    """Derives those of the model's derived factors that are not given as rasters."""
+    derivation, recipes = model.derivation, sources.recipes()
+    own = {folded(band.factor.name) for band in layers.given_bands()}
+    needed = {folded(factor.name) for factor in model.factors} - own
+    wanted = {folded(name) for name in derivation.factors} & needed if derivation else set()
+    if unused := [name for name in recipes if folded(name) not in wanted]:
+        progress.note(f"Not needed by the model, and so not derived: {', '.join(unused)}.")
+    if not (derivation and wanted):
+        return layers
+    if not layers.dem:
+        raise HeadscarpError("This model derives its factors from a DEM. Give one.")
+    _check_height_unit(layers.dem, layers, derivation.elevation_unit)
+    recipes = {name: recipe for name, recipe in recipes.items() if name not in unused}
+    terrain = {folded(factor.name) for factor in model.factors if factor.is_context} | set(TERRAIN_FACTORS)
+    if missing := sorted(wanted - terrain - {folded(name) for name in recipes}):
+        given = ", ".join([*recipes, *unused]) or "none"
+        raise HeadscarpError(
+            f"The model also needs: {', '.join(missing)}. The vector layers give: {given}. "
+            "Give GEOLOGY, LAND_COVER and DISTANCE_TO as in the study. If a layer has another name now, type the "
+            "old names, without '_distance', in DISTANCE_NAMES."
+        )
+    layers = _prepare(_at_trained_scale(layers, model, derivation), recipes, derivation.terrain, place, progress).layers
+    return replace(layers, derived=[band for band in layers.derived if folded(band.factor.name) in wanted])
+
+
+def _prepare(
+    layers: Layers,
+    recipes: dict[str, tuple[Features, DistanceTo | CategoriesOf]],
+    terrain: TerrainSettings,
+    place: Place,
+    progress: Progress,
+) -> StudyFactors:
+    first, *steps = progress.split(20, *[1] * len(recipes))
+    path = place("factor_terrain.tif")
+    files = {path: derive_terrain(replace(layers, mask=None), path, replace(terrain, may_coarsen=True), first)}
+    grid, worked_out = Raster(str(path)), files[path].terrain or terrain
+    for number, ((name, (layer, recipe)), step) in enumerate(zip(recipes.items(), steps, strict=True), 1):
+        path = place(f"factor_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', name)[:60]}.tif")
+        files[path] = derive_from_features(layer, grid, recipe, path, step)
+    bands = [band for path in files for band in open_bands(Raster(str(path)))]
+    derivation = Derivation(
+        worked_out, layers.cell_size or 0, [band.factor.name for band in bands], layers.elevation_unit
+    )
+    return StudyFactors(replace(layers, derived=bands, grid=grid, cell_size=None), derivation, files)
+
+
+def _check_height_unit(dem: Raster, layers: Layers, trained: str) -> None:
+    """If training's DEM did not tell its unit rightly, this one may not either."""
+    if layers.elevation_unit == "auto" and trained != "auto":
+        unit = height_unit(open_band(dem, layers.dem_band, "DEM_BAND"), "auto")
+        if unit != trained:
+            raise ask_for_unit(
+                f"The DEM of training was set to {trained} by hand, and '{dem.title}' would be read in {unit}."
+            )
+
+
+def _cell_size(layers: Layers) -> float:
+    return open_band(layers.dem, layers.dem_band, "DEM_BAND").grid.cell_area ** 0.5 if layers.dem else 0
+
+
+def _at_trained_scale(layers: Layers, model: Model, derivation: Derivation) -> Layers:
+    """Slope and curvature change with the cell size, so a model holds only near its own."""
+    if layers.cell_size or layers.grid:
+        return layers
+    given, trained = _cell_size(layers), derivation.cell_size or model.cell_area**0.5
+    if given > trained * TOO_COARSE:
+        raise HeadscarpError(
+            f"The model was trained on cells of {trained:.3g} m, and the DEM's are {given:.3g} m, which makes slopes "
+            "gentler. Give a finer DEM, or run the study again with that CELL_SIZE. To go on anyway, set CELL_SIZE."
+        )
+    return replace(layers, cell_size=trained) if derivation.cell_size or given < trained / SAME_SCALE else layers

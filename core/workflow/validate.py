@@ -1,0 +1,142 @@
+"""Test any susceptibility raster against an inventory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from headscarp.core.classes.class_breaks import ClassBreaks, write_classes
+from headscarp.core.classes.histogram import Histogram
+from headscarp.core.common.arrays import Bools
+from headscarp.core.common.progress import Progress
+from headscarp.core.data.factor import Kind
+from headscarp.core.data.landslides import Landslides
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.evaluation.assessment import Result
+from headscarp.core.evaluation.class_table import class_table
+from headscarp.core.evaluation.confusion import Confusion
+from headscarp.core.evaluation.roc import Scores
+from headscarp.core.evaluation.skill import ScoredSamples, Skill
+from headscarp.core.mapping.score_raster import PREVIEW_SIDE
+from headscarp.core.model_file.fingerprint import Fingerprint
+from headscarp.core.raster import tags
+from headscarp.core.raster.band import Band, Raster
+from headscarp.core.raster.layers import Layers, changed
+from headscarp.core.raster.opening import open_band
+from headscarp.core.raster.picking import Preview
+from headscarp.core.sampling.cell_samples import SamplingDesign, design_samples
+from headscarp.core.sampling.inventory import Inventories
+from headscarp.core.sampling.study_area import StudyArea
+from headscarp.core.settings import TRAINING_DRAWS, Settings
+from headscarp.core.workflow.slope_checks import SlopeBaseline
+
+ALREADY_CLASSED = 10  # A raster with no more values than this keeps them as its classes.
+STRAGGLERS = 0.1  # So few unmatched landslides are more likely the training ones, redrawn, than a test.
+
+
+@dataclass(frozen=True)
+class MapValidation:
+    """Maps made elsewhere, with the samples to test them on."""
+
+    study_area: StudyArea
+    design: SamplingDesign
+    known: Bools  # Per landslide: whether any of the maps was trained on it.
+
+    @classmethod
+    def of(
+        cls, layers: Layers, maps: Sequence[Band], inventories: Inventories, seed: int, progress: Progress
+    ) -> "MapValidation":
+        surveying, drawing = progress.split(3, 2)
+        study_area = StudyArea.open(layers, maps, inventories, surveying)
+        design = design_samples(study_area, Settings(validation="none", seed=seed), {}, TRAINING_DRAWS, drawing)
+        return cls(study_area, design, _trained_on(design.everything.landslides, study_area, progress))
+
+    def skills(self, row: int) -> tuple[Skill | None, Skill | None]:
+        """Of one map: on the landslides that were trained on, and on the others."""
+        factor, area = self.study_area.summary.factors[row], self.study_area.summary.surveyed_sample.values[row]
+        is_index, everything = factor.low < 0 or factor.high > 1, self.design.everything
+
+        def skill(chosen: Bools) -> Skill | None:
+            if not chosen.any():
+                return None
+            samples = everything.landslides.representatives[chosen].distinct() + everything.stable_samples()
+            scored = ScoredSamples(samples, samples.values[row], area)
+            sides = scored.sides()
+            return Skill(
+                [scored], _cross_fitted(sides) if is_index else Confusion.at_thresholds([sides], [0.5]), is_index
+            )
+
+        return skill(self.known), skill(~self.known)
+
+
+def validate_map(
+    raster: Raster,
+    inventories: Inventories,
+    layers: Layers | None = None,
+    seed: int = 0,
+    band: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """`layers` may hold a DEM, for the hillshade and the slope checks."""
+    progress = progress or Progress()
+    sampling, counting, classing, checking = progress.split(5, 2, 1, 1)
+    source = changed(open_band(raster, band), kind=Kind.CONTINUOUS)
+    validation = MapValidation.of(replace(layers or Layers(), grid=raster), [source], inventories, seed, sampling)
+    study_area, design, (train, test) = validation.study_area, validation.design, validation.skills(0)
+    [area] = study_area.summary.surveyed_sample.values
+    terrain = SlopeBaseline.of(study_area, test.folds if test else [], checking)
+    histogram = Histogram.of_raster(study_area.stack, counting)
+    distinct = len(histogram.values)
+    settings = Settings(class_count=distinct) if 1 < distinct <= ALREADY_CLASSED else Settings()
+    breaks = ClassBreaks(settings, has_test=False).breaks(histogram).tolist()
+    if source.provenance and source.factor.labels:  # Our own classes, some of which may be empty.
+        breaks = sorted(source.factor.labels)[:-1]
+    preview = Preview(study_area.stack.grid, 1, PREVIEW_SIDE)
+    cells = write_classes(study_area.stack, breaks, None, classing, preview)
+    held_out, trained = (side.sides[0].landslides if side else None for side in (test, train))
+    return Result(
+        study_area=study_area,
+        design=design,
+        validation="independent" if test else "training",
+        model=None,
+        train=train,
+        test=test and replace(test, slope=terrain.check),
+        classes=class_table(breaks, histogram, cells, area if study_area.surveyed else None, held_out, trained),
+        scores=preview,
+        terrain=terrain,
+        notes=progress.notes,
+    )
+
+
+def _trained_on(landslides: Landslides, study_area: StudyArea, progress: Progress) -> Bools:
+    """Which of the landslides a map was trained on, where it says."""
+    cells, known = landslides.cells, np.zeros(len(landslides), bool)
+    for band in study_area.stack.bands:
+        if tags.TRAINED_ON not in band.provenance:
+            continue
+        try:
+            fingerprint = Fingerprint.from_text(band.provenance[tags.TRAINED_ON])
+        except ValueError as error:
+            raise HeadscarpError(
+                f"The record of training in '{band.raster.title}' is damaged. Make the map again."
+            ) from error
+        held = fingerprint.holds(cells.cell, study_area.stack.grid, band.grid.crs)
+        known |= np.isin(landslides.representatives.landslide, cells.landslide[held])
+    subject = "The map" if len(study_area.stack.bands) == 1 else "A map"
+    if known.mean() > 1 - STRAGGLERS:
+        progress.note(f"{subject} was trained on this inventory. The figures show the fit to training data, not skill.")
+        return np.ones_like(known)
+    if known.any():
+        progress.note(
+            f"Landslides that {subject.lower()} was trained on, and so kept out of the test: {known.sum():,}."
+        )
+    return known
+
+
+def _cross_fitted(scores: Scores) -> Confusion:
+    """An index has no threshold of its own, so each half of the samples is judged by the other's best."""
+    halves = [Scores(scores.landslides[start::2], scores.others[start::2]) for start in (0, 1)]
+    middle = float(np.median(scores.others))
+    return Confusion.at_thresholds(
+        halves, [other.best_threshold() if other.complete else middle for other in halves[::-1]]
+    )

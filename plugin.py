@@ -3,7 +3,7 @@ from typing import Any
 
 from qgis.core import QgsApplication
 
-from headscarp.algorithms.provider import Provider
+from .algorithms.provider import Provider
 
 
 class HeadscarpPlugin:
@@ -17,7 +17,7 @@ class HeadscarpPlugin:
             QgsApplication.processingRegistry().addProvider(self.provider)
 
     def initGui(self) -> None:
-        from headscarp.algorithms.manual.help_buttons import HelpButtons
+        from .algorithms.manual.help_buttons import HelpButtons
 
         self.initProcessing()
         self.help = HelpButtons()

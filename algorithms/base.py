@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum
 from inspect import cleandoc
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from qgis.core import (
     Qgis,
@@ -21,13 +21,13 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
-from headscarp.core.common.packages import FOR_A_REPORT, FOR_EVERY_RUN, missing_packages
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import Cancelled, HeadscarpError
+from ..core.common.packages import FOR_A_REPORT, FOR_EVERY_RUN, missing_packages
+from ..core.common.progress import Progress
+from ..core.errors import Cancelled, HeadscarpError
 
 if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+    from .adapters.inputs import Inputs
+    from .adapters.outputs import Outputs
 
 ROOT = Path(__file__).parents[1]
 HELP_SCHEME = "headscarp"  # The plugin opens such addresses in its manual.
@@ -36,6 +36,14 @@ Values = dict[str, Any]
 
 def icon_path(name: str) -> str:
     return str(ROOT / "icons" / f"{name}.svg")
+
+
+class Run(NamedTuple):
+    """What an algorithm reads from, writes to and reports to."""
+
+    inputs: "Inputs"
+    outputs: "Outputs"
+    progress: Progress
 
 
 class Group(Enum):
@@ -60,7 +68,7 @@ class Algorithm(QgsProcessingAlgorithm):
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         raise NotImplementedError
 
-    def execute(self, inputs: "Inputs", outputs: "Outputs", progress: Progress) -> None:
+    def execute(self, run: Run) -> None:
         raise NotImplementedError
 
     def packages(self) -> Sequence[str]:
@@ -149,13 +157,13 @@ class Algorithm(QgsProcessingAlgorithm):
         del self._prepared  # Its feature sources hold files open.
         if isinstance(inputs, HeadscarpError):
             raise inputs
-        from headscarp.algorithms.adapters.outputs import Outputs
-        from headscarp.core.common.staging import Staging
+        from ..core.common.staging import Staging
+        from .adapters.outputs import Outputs
 
         try:
             with Staging(inputs.files) as staging:
                 outputs = Outputs(self, parameters, context, staging, inputs.tables)
-                self.execute(inputs, outputs, progress)
+                self.execute(Run(inputs, outputs, progress))
                 progress.update(1)
         except Cancelled:
             progress.log("Cancelled. No file was written or changed.")
@@ -164,7 +172,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return outputs.results
 
     def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
-        from headscarp.algorithms.adapters.reopening import reopen_layers
+        from .adapters.reopening import reopen_layers
 
         reopen_layers(context.project(), self._written)
         return {}  # QGIS then keeps the run's results.
@@ -174,7 +182,7 @@ class Algorithm(QgsProcessingAlgorithm):
         needed = [*FOR_EVERY_RUN, *self.packages(), *(FOR_A_REPORT if parameters.get("REPORT") else ())]
         if advice := missing_packages(needed):
             return HeadscarpError(advice)
-        from headscarp.algorithms.adapters.inputs import Inputs
+        from .adapters.inputs import Inputs
 
         try:
             return Inputs(self, _evaluated(parameters, context), context)

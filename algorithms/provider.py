@@ -1,22 +1,22 @@
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from headscarp.algorithms.base import Algorithm, icon_path
-from headscarp.algorithms.checking.compare_maps import CompareMaps
-from headscarp.algorithms.checking.validate import Validate
-from headscarp.algorithms.factors.terrain import TerrainFactors
-from headscarp.algorithms.factors.vectors import CategoryFactor, DensityFactor, DistanceFactor, KrigingFactor
-from headscarp.algorithms.methods import adtree, baselines, fuzzy
-from headscarp.algorithms.methods.bivariate import FrequencyRatio, StatisticalIndex, WeightsOfEvidence
-from headscarp.algorithms.methods.neural import AbcAnn, Ann, PsoAnn
-from headscarp.algorithms.screening.samples import Samples
-from headscarp.algorithms.screening.tools import Multicollinearity, PsoImportance, SizeSweep
-from headscarp.algorithms.start.example_data import ExampleData
-from headscarp.algorithms.start.study import Study
-from headscarp.algorithms.using import decisions
-from headscarp.algorithms.using.apply_model import ApplyModel
-from headscarp.algorithms.using.classify import Classify
-from headscarp.core.version import VERSION
+from ..core.version import VERSION
+from .base import Algorithm, icon_path
+from .checking.compare_maps import CompareMaps
+from .checking.validate import Validate
+from .factors.terrain import TerrainFactors
+from .factors.vectors import CategoryFactor, DensityFactor, DistanceFactor, KrigingFactor
+from .methods import adtree, baselines, fuzzy
+from .methods.bivariate import FrequencyRatio, StatisticalIndex, WeightsOfEvidence
+from .methods.neural import AbcAnn, Ann, PsoAnn
+from .screening.samples import Samples
+from .screening.tools import Multicollinearity, PsoImportance, SizeSweep
+from .start.example_data import ExampleData
+from .start.study import Study
+from .using import decisions
+from .using.apply_model import ApplyModel
+from .using.classify import Classify
 
 ALGORITHMS: tuple[type[Algorithm], ...] = (
     *(Study, ExampleData),

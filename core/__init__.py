@@ -1,16 +1,25 @@
-"""Landslide susceptibility without QGIS. Importing this package loads nothing heavy."""
+"""Landslide susceptibility without QGIS.
 
+The functions of `api` and the scikit-learn estimators are imported from here. Each loads at first use, so that
+QGIS can start the plugin without loading NumPy or GDAL.
+"""
+
+from importlib import import_module
 from typing import Any
 
-from headscarp.core.methods import METHODS
-from headscarp.core.methods.method import load
-
-_ESTIMATORS = {method.estimator.rpartition(".")[2]: method.estimator for method in METHODS.values() if method.estimator}
-__all__ = list(_ESTIMATORS)
+JOBS = "example_data", "terrain_factors", "study", "susceptibility", "apply_model", "validate", "classify"
+ESTIMATORS = tuple(
+    f"{name}Classifier"
+    for name in (
+        *("Ann", "PsoAnn", "AbcAnn", "Nsga2Fuzzy", "EnoraFuzzy"),
+        *("AdTree", "BaggingAdTree", "DaggingAdTree", "MultiBoostAdTree", "RealAdaBoostAdTree"),
+        *("Logistic", "Additive", "Forest", "ExtraForest", "Boosting"),
+    )
+)
+__all__ = [*JOBS, *ESTIMATORS]
 
 
 def __getattr__(name: str) -> Any:
-    """The scikit-learn estimators, each imported at first use."""
-    if name not in _ESTIMATORS:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return load(_ESTIMATORS[name])
+    return getattr(import_module(".api" if name in JOBS else ".estimators", __name__), name)

@@ -1,9 +1,8 @@
-"""What all our scikit-learn estimators share."""
+"""The methods that learn from rows, as scikit-learn estimators. Each wraps its method's options."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,28 +11,35 @@ from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from headscarp.core.common.arrays import Bools, Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import BadValue
-from headscarp.core.methods.learning.blas import one_blas_thread
-from headscarp.core.methods.learning.predictor import Predictor
-from headscarp.core.methods.learning.rows import Rows
-from headscarp.core.settings import Checked
+from .common.arrays import Bools, Floats
+from .common.progress import Progress
+from .errors import BadValue
+from .methods.adtree import BaggingOptions, DaggingOptions, MultiBoostOptions, RealAdaBoostOptions, TreeOptions
+from .methods.forests import BoostingOptions, ExtraTreesOptions, ForestOptions
+from .methods.fuzzy import EnoraOptions, Nsga2Options
+from .methods.fuzzy.rules import Point, RuleBase
+from .methods.learning import LearnerOptions
+from .methods.learning.pipeline import learn
+from .methods.learning.rows import Rows
+from .methods.neural import AbcAnnOptions, AnnOptions, PsoAnnOptions
+from .methods.neural.network import Network
+from .methods.regression import AdditiveOptions, LogisticOptions
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Estimator(ClassifierMixin, BaseEstimator, Checked, ABC):
+class Estimator(ClassifierMixin, BaseEstimator, LearnerOptions):
     """A classifier of two classes. A subclass also inherits its method's options, which become its arguments."""
 
     categorical_features: Sequence[int] | None = None
     random_state: int | np.random.RandomState | None = None
 
+    def __init_subclass__(cls, **arguments: Any) -> None:
+        """Give each estimator an `__init__` that only stores the fields of both its parents."""
+        dataclass(eq=False, repr=False, kw_only=True)(cls)
+        super().__init_subclass__(**arguments)
+
     def __post_init__(self) -> None:
         """scikit-learn wants arguments checked in `fit`."""
-
-    @abstractmethod
-    def _learn(self, rows: Rows, generator: np.random.Generator, progress: Progress) -> Predictor:
-        """Both classes have weight. It may set further attributes that end in an underscore."""
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, progress: Progress | None = None
@@ -46,8 +52,8 @@ class Estimator(ClassifierMixin, BaseEstimator, Checked, ABC):
         rows = Rows(table.T, side == 1, _weights(sample_weight, labels), self._categorical())
         if not np.bincount(side, rows.weights, 2).all():
             raise BadValue("The rows hold only one class. Give both landslides and stable ground.")
-        with one_blas_thread():
-            self.predictor_ = self._learn(rows, np.random.default_rng(self._seed()), progress or Progress())
+        rows = replace(rows, context=getattr(self, "context_features", None) or ())
+        self.predictor_ = learn(self, rows, self._seed(), progress or Progress())
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -74,6 +80,106 @@ class Estimator(ClassifierMixin, BaseEstimator, Checked, ABC):
         """Never from NumPy's global generator, which other plugins share."""
         state = self.random_state
         return int(state.randint(2**31)) if isinstance(state, np.random.RandomState) else state
+
+
+class SearchEstimator(Estimator):
+    """An estimator whose search keeps a record of its progress."""
+
+    @property
+    def loss_curve_(self) -> Sequence[float]:
+        """The least training error after each iteration: the mean squared error of a network, or the RMSE of rules."""
+        return cast("Network | RuleBase", self.predictor_).loss_curve
+
+    @property
+    def n_iter_(self) -> int:
+        """The number of iterations that were run."""
+        return len(self.loss_curve_)
+
+
+class FuzzyEstimator(SearchEstimator):
+    """An estimator whose `predictor_` is a rule base, chosen from a Pareto front."""
+
+    @property
+    def front_(self) -> Sequence[Point]:
+        """The Pareto front, by rising number of rules."""
+        return cast(RuleBase, self.predictor_).front
+
+
+class AnnClassifier(SearchEstimator, AnnOptions):
+    """A neural network that is trained by Levenberg–Marquardt."""
+
+    @property
+    def sweep_(self) -> Mapping[int, tuple[float, float]]:
+        """With `hidden_neurons=0`, each size's errors on the training rows and on the held-back ones."""
+        return cast(Network, self.predictor_).sweep
+
+
+class PsoAnnClassifier(SearchEstimator, PsoAnnOptions):
+    """A neural network that is trained by a particle swarm."""
+
+
+class AbcAnnClassifier(SearchEstimator, AbcAnnOptions):
+    """A neural network that is trained by an artificial bee colony."""
+
+
+class Nsga2FuzzyClassifier(FuzzyEstimator, Nsga2Options):
+    """Fuzzy rules that are evolved by NSGA-II."""
+
+
+class EnoraFuzzyClassifier(FuzzyEstimator, EnoraOptions):
+    """Fuzzy rules that are evolved by ENORA."""
+
+
+class AdTreeClassifier(Estimator, TreeOptions):
+    """One alternating decision tree. By default it computes what Weka does."""
+
+    as_weka: bool = True
+
+
+class BaggingAdTreeClassifier(Estimator, BaggingOptions):
+    """The mean of trees on bootstrap samples. By default it computes what Weka does."""
+
+    as_weka: bool = True
+
+
+class DaggingAdTreeClassifier(Estimator, DaggingOptions):
+    """The mean of trees on disjoint folds. By default it computes what Weka does."""
+
+    as_weka: bool = True
+
+
+class MultiBoostAdTreeClassifier(Estimator, MultiBoostOptions):
+    """The vote of trees that are boosted by MultiBoostAB. By default it computes what Weka does."""
+
+    as_weka: bool = True
+
+
+class RealAdaBoostAdTreeClassifier(Estimator, RealAdaBoostOptions):
+    """The sum of trees that are boosted by RealAdaBoost. By default it computes what Weka does."""
+
+    as_weka: bool = True
+
+
+class LogisticClassifier(Estimator, LogisticOptions):
+    """Logistic regression with a ridge penalty."""
+
+
+class AdditiveClassifier(Estimator, AdditiveOptions):
+    """Logistic regression on curves. The columns in `context_features` start under a heavier penalty."""
+
+    context_features: Sequence[int] | None = None
+
+
+class ForestClassifier(Estimator, ForestOptions):
+    """A random forest."""
+
+
+class ExtraForestClassifier(Estimator, ExtraTreesOptions):
+    """Extremely randomised trees."""
+
+
+class BoostingClassifier(Estimator, BoostingOptions):
+    """Gradient boosting."""
 
 
 def _weights(given: ArrayLike | None, labels: NDArray[Any]) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
-from headscarp.core.errors import BadValue
+from .errors import BadValue
 
 MAX_CELLS = 10**10
 MAX_SIDE = 10**6
@@ -36,7 +36,6 @@ BASIC_TERRAIN_FACTORS = (
     *("twi", "spi", "relief", "stream_distance", "stream_density"),
 )
 TERRAIN_FACTORS = (*BASIC_TERRAIN_FACTORS, "context")
-CONTEXT = ("above_mean", "above_lowest", "below_highest", "mean_slope", "slope_spread")  # At each radius.
 METRES_PER_UNIT = {"metres": 1, "feet": 0.3048, "decimetres": 0.1, "centimetres": 0.01, "millimetres": 0.001}
 ELEVATION_UNITS = ("auto", *METRES_PER_UNIT)
 VARIOGRAMS = ("auto", "exponential", "spherical")
@@ -74,7 +73,7 @@ class Checked:
                 if not chosen or not set(chosen) <= set(options):
                     raise BadValue(f"{name} is '{value}'. Choose from: {', '.join(options)}.")
             if limits := setting.metadata.get("range"):
-                kind, noun = (Integral, "whole number") if setting.type is int else (Real, "value")
+                kind, noun = (Integral, "whole number") if isinstance(setting.default, int) else (Real, "value")
                 if not (isinstance(value, kind) and limits[0] <= value <= limits[1]):
                     raise BadValue(f"{name} is {value}. Choose a {noun} from {limits[0]} to {limits[1]}.")
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from osgeo import ogr
 
-from builders import Area, box, field, raster, read, run, vector, xy
+from builders import box, field, raster, read, vector, xy
 from headscarp.core.methods import METHODS
+from runs import Area, run
 
 QUICK = {
     **{"ITERATIONS": 3, "GENERATIONS": 3, "SWARM_SIZE": 10, "COLONY_SIZE": 10, "POPULATION_SIZE": 10},

@@ -8,7 +8,6 @@ from qgis.core import Qgis, QgsApplication
 from headscarp.algorithms.base import ROOT, Group
 from headscarp.algorithms.methods.base import ModelAlgorithm
 from headscarp.algorithms.provider import ALGORITHMS
-from headscarp.core.report.sections.references import REFERENCES
 
 FILE = ROOT.resolve() / "help/reference.md"
 INTRODUCTION = """# Reference
@@ -53,8 +52,8 @@ def section(algorithm, shared):
     more = f" [More]({algorithm.page})" * bool(algorithm.page)
     yield f"### {algorithm.name()}"
     yield f"**{algorithm.displayName()}.** {re.sub('</?[ib]>', '*', algorithm.shortDescription())}{more}"
-    if source := REFERENCES.get(algorithm.name()):
-        yield f"Source: {source}"
+    if isinstance(algorithm, ModelAlgorithm) and algorithm.method.source:
+        yield f"Source: {algorithm.method.source}"
     if isinstance(algorithm, ModelAlgorithm):
         yield "It takes the [shared parameters](#shared-parameters), with these:"
     elif names := [row[0] for row in rows(algorithm) if row in shared]:

@@ -2,7 +2,7 @@
 
 from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsCoordinateTransformContext
 
-from headscarp.core.geometry.crs import inverse
+from ...core.geometry.crs import inverse
 
 
 def as_wkt(crs: QgsCoordinateReferenceSystem) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from qgis.core import QgsVectorLayer
 from qgis.PyQt.QtCore import QUrl, QUrlQuery
 
-from headscarp.core.errors import HeadscarpError
+from ...core.errors import HeadscarpError
 
 PLACE_FIELDS = "xField", "yField", "wktField"
 

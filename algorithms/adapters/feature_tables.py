@@ -8,9 +8,9 @@ from typing import Any
 from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsFeature, QgsField, QgsFields, QgsGeometry, QgsPoint
 from qgis.PyQt.QtCore import QMetaType
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.table_files import spreadsheet_safe
-from headscarp.core.mapping.sample_points import Points
+from ...core.common.progress import Progress
+from ...core.common.table_files import spreadsheet_safe
+from ...core.mapping.sample_points import Points
 
 KINDS = {int: QMetaType.Type.Int, float: QMetaType.Type.Double, str: QMetaType.Type.QString}
 SHORTEST_LIMIT = 10  # Of a field's name, in a shapefile.

@@ -18,18 +18,17 @@ from qgis.core import (
     QgsVariantUtils,
 )
 
-from headscarp.algorithms.adapters.delimited_text import dropped_rows
-from headscarp.algorithms.adapters.layers import VectorSource, as_raster
-from headscarp.algorithms.parameters.kinds import Parameter
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.typed_numbers import parse_nodata
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.methods.method import Method
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.layers import Layers
-from headscarp.core.raster.opening import open_bands, with_sources
-from headscarp.core.sampling.inventory import Inventories
-from headscarp.core.settings import Checked, Settings
+from ...core.common.progress import Progress
+from ...core.common.typed_numbers import parse_nodata
+from ...core.errors import HeadscarpError
+from ...core.raster.band import Raster
+from ...core.raster.layers import Layers
+from ...core.raster.opening import open_bands, with_sources
+from ...core.sampling.inventory import Inventories
+from ...core.settings import Settings
+from ..parameters.kinds import Parameter
+from .delimited_text import dropped_rows
+from .layers import VectorSource, as_raster
 
 Record = TypeVar("Record")
 
@@ -54,6 +53,9 @@ class Inputs:
         self._add_nodata()
 
     def get(self, name: str) -> Any:
+        """Return a parameter's value, or None if it was left empty. A misspelt name raises `KeyError`."""
+        if not self._algorithm.parameterDefinition(name):
+            raise KeyError(name)
         return self._values.get(name)
 
     def build(self, kind: type[Record], progress: Progress) -> Record:
@@ -63,9 +65,6 @@ class Inputs:
 
     def for_training(self, progress: Progress) -> tuple[Layers, Inventories, Settings]:
         return self.build(Layers, progress), self.build(Inventories, progress), self.build(Settings, progress)
-
-    def options(self, method: Method, progress: Progress) -> Checked | None:
-        return self.build(method.options, progress) if method.options else None
 
     def loaded(self, name: str, progress: Progress) -> Any:
         value = self.get(name)
@@ -87,7 +86,7 @@ class Inputs:
     def _add_nodata(self) -> None:
         """NODATA is a property of the rasters, wherever they are given."""
         layers = [item for item in _items(list(self._values.values())) if isinstance(item, Raster | VectorSource)]
-        typed = parse_nodata(self.get("NODATA") or "", [layer.title for layer in layers])
+        typed = parse_nodata(self._values.get("NODATA", ""), [layer.title for layer in layers])
 
         def with_nodata(item: Any) -> Any:
             if isinstance(item, Raster):

@@ -17,12 +17,12 @@ from qgis.core import (
     QgsVariantUtils,
 )
 
-from headscarp.algorithms.adapters.datums import as_wkt, chosen_operations
-from headscarp.algorithms.adapters.feature_tables import FeatureTable, batches, is_key
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.features import Features
+from ...core.common.progress import Progress
+from ...core.errors import HeadscarpError
+from ...core.raster.band import Raster
+from ...core.raster.features import Features
+from .datums import as_wkt, chosen_operations
+from .feature_tables import FeatureTable, batches, is_key
 
 PLAIN = int, float, str  # Values of these types are never NULL.
 

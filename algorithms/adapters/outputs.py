@@ -7,20 +7,13 @@ from typing import Any
 
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingUtils, QgsVectorLayer
 
-from headscarp.algorithms.adapters import vector_sinks
-from headscarp.algorithms.adapters.feature_tables import FeatureTable, batches
-from headscarp.algorithms.adapters.styles import (
-    Style,
-    apply_on_loading,
-    as_document,
-    is_vector,
-    keep_in_layer,
-    save_beside,
-)
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.staging import Staging
-from headscarp.core.mapping.sample_points import Points
-from headscarp.core.raster.writer import check_raster_name
+from ...core.common.progress import Progress
+from ...core.common.staging import Staging
+from ...core.mapping.sample_points import Points
+from ...core.raster.writer import check_raster_name
+from . import vector_sinks
+from .feature_tables import FeatureTable, batches
+from .styles import Style, apply_on_loading, as_document, is_vector, keep_in_layer, save_beside
 
 LAYER_NAME_CHECKS = {"rasterDestination": check_raster_name, "sink": vector_sinks.check_vector_name}
 

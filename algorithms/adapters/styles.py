@@ -31,8 +31,8 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
-from headscarp.core.common.palette import CATEGORIES, SUSCEPTIBILITY, class_colours
-from headscarp.core.common.staging import OUR_MARK
+from ...core.common.palette import CATEGORIES, SUSCEPTIBILITY, class_colours
+from ...core.common.staging import OUR_MARK
 
 Style: TypeAlias = QgsRasterRenderer | QgsFeatureRenderer
 

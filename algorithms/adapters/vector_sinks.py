@@ -7,10 +7,10 @@ from typing import Any
 
 from qgis.core import Qgis, QgsDataSourceUri, QgsFeatureSink, QgsProviderRegistry, QgsVectorFileWriter, QgsVectorLayer
 
-from headscarp.algorithms.adapters.feature_tables import FeatureTable, batches
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.staging import write_error
-from headscarp.core.errors import HeadscarpError
+from ...core.common.progress import Progress
+from ...core.common.staging import write_error
+from ...core.errors import HeadscarpError
+from .feature_tables import FeatureTable, batches
 
 NOT_A_FILE = r"TEMPORARY_OUTPUT$|\w\w+:"  # Such as memory:, ogr: or postgres:, but not a drive letter.
 OWN_COLUMNS = {"fid": "FID", "geom": "GEOMETRY_NAME"}  # Of a GeoPackage, with the options that rename them.

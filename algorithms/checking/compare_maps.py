@@ -1,15 +1,6 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, rasters, text
-from headscarp.core.common.progress import Progress
-
-if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import Parameter, advanced, rasters, text
 
 
 class CompareMaps(Algorithm):
@@ -34,19 +25,20 @@ class CompareMaps(Algorithm):
             *shared.assessment_outputs(),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.core.common.table_files import write_json
-        from headscarp.core.sampling.inventory import Inventories
-        from headscarp.core.workflow.compare_maps import compare_maps
+    def execute(self, run: Run) -> None:
+        from ...core.common.table_files import write_json
+        from ...core.sampling.inventory import Inventories
+        from ...core.workflow.compare_maps import compare_maps
 
+        inputs, outputs, progress = run
         testing, reporting = progress.split(2, "REPORT" in outputs)
         maps, names = inputs.get("INPUTS") or [], inputs.get("MAP_NAMES") or []
         compared = compare_maps(maps, inputs.build(Inventories, progress), names, inputs.get("SEED"), testing)
-        for map_summary in compared.summaries:
-            progress.log(str(map_summary))
+        for own in compared.summaries:
+            progress.log(str(own))
         if "METRICS" in outputs:
             write_json(outputs["METRICS"], compared.metrics())
         if "REPORT" in outputs:
-            from headscarp.core.report.pages.study_page import write_comparison_report
+            from ...core.report.pages.study_page import write_comparison_report
 
             write_comparison_report(compared, outputs["REPORT"], *inputs.record(), reporting)

@@ -1,15 +1,6 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, band, raster
-from headscarp.core.common.progress import Progress
-
-if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import Parameter, advanced, band, raster
 
 
 class Validate(Algorithm):
@@ -35,12 +26,13 @@ class Validate(Algorithm):
             *shared.assessment_outputs(),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.algorithms.adapters.map_outputs import write_assessment
-        from headscarp.core.raster.layers import Layers
-        from headscarp.core.sampling.inventory import Inventories
-        from headscarp.core.workflow.validate import validate_map
+    def execute(self, run: Run) -> None:
+        from ...core.raster.layers import Layers
+        from ...core.sampling.inventory import Inventories
+        from ...core.workflow.validate import validate_map
+        from ..adapters.map_outputs import write_assessment
 
+        inputs, outputs, progress = run
         testing, reporting = progress.split(2, "REPORT" in outputs)
         inventories, layers = inputs.build(Inventories, progress), inputs.build(Layers, progress)
         result = validate_map(inputs.get("INPUT"), inventories, layers, inputs.get("SEED"), inputs.get("BAND"), testing)

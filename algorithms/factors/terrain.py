@@ -1,16 +1,7 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, amount, raster_output, text
-from headscarp.core import settings
-from headscarp.core.common.progress import Progress
-
-if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+from ...core import settings
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import Parameter, advanced, amount, raster_output, text
 
 
 class TerrainFactors(Algorithm):
@@ -56,11 +47,12 @@ class TerrainFactors(Algorithm):
             raster_output("OUTPUT", "Terrain factors", "One named band per factor."),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.algorithms.adapters.map_outputs import factor_style
-        from headscarp.core.raster.layers import Layers
-        from headscarp.core.workflow.make_factors import derive_terrain
+    def execute(self, run: Run) -> None:
+        from ...core.raster.layers import Layers
+        from ...core.workflow.make_factors import derive_terrain
+        from ..adapters.map_outputs import factor_style
 
+        inputs, outputs, progress = run
         chosen = inputs.build(settings.TerrainSettings, progress)
         derived = derive_terrain(inputs.build(Layers, progress), outputs["OUTPUT"], chosen, progress)
         progress.log(f"Bands: {', '.join(factor.name for factor in derived.factors)}.")

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import (
+from ...core.settings import DENSITY_CELLS, VARIOGRAMS
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import (
     Parameter,
     Source,
     advanced,
@@ -19,20 +20,20 @@ from headscarp.algorithms.parameters.kinds import (
     text,
     vector,
 )
-from headscarp.core.common.progress import Progress
-from headscarp.core.settings import DENSITY_CELLS, VARIOGRAMS
 
 if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+    from ...core.factors.from_vectors import Recipe
 
 
 class VectorFactor(Algorithm):
     toolbox_group = Group.PREPARE
     page = "factors.md#vector-layers"
-    recipe: ClassVar[str]  # Its class in `core.workflow.recipes`.
     layer: ClassVar[tuple[str, Any]]  # The input's label, and its kind of geometry.
     product: ClassVar[str]
+
+    def recipe(self) -> type[Recipe]:
+        """Import and return the class that makes the factor."""
+        raise NotImplementedError
 
     def own_parameters(self) -> list[Parameter]:
         raise NotImplementedError
@@ -47,12 +48,12 @@ class VectorFactor(Algorithm):
             raster_output("OUTPUT", self.product, "A factor that any method takes as it is."),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.algorithms.adapters.map_outputs import factor_style
-        from headscarp.core.factors import from_vectors as recipes
-        from headscarp.core.workflow.make_factors import derive_from_features
+    def execute(self, run: Run) -> None:
+        from ...core.workflow.make_factors import derive_from_features
+        from ..adapters.map_outputs import factor_style
 
-        features, recipe = inputs.loaded("INPUT", progress), inputs.build(getattr(recipes, self.recipe), progress)
+        inputs, outputs, progress = run
+        features, recipe = inputs.loaded("INPUT", progress), inputs.build(self.recipe(), progress)
         derived = derive_from_features(features, inputs.get("GRID"), recipe, outputs["OUTPUT"], progress)
         outputs.style("OUTPUT", factor_style(derived))
 
@@ -65,9 +66,13 @@ class DistanceFactor(VectorFactor):
     """
 
     title = "Distance factor"
-    recipe = "DistanceTo"
     layer = "Points, lines or polygons", Source.VectorAnyGeometry
     product = "Distance"
+
+    def recipe(self) -> type[Recipe]:
+        from ...core.factors.from_vectors import DistanceTo
+
+        return DistanceTo
 
     def own_parameters(self) -> list[Parameter]:
         return [flag("OUTLINES", "Measure to the outlines of polygons", "From inside them too.")]
@@ -80,9 +85,13 @@ class DensityFactor(VectorFactor):
     """
 
     title = "Density factor"
-    recipe = "DensityOf"
     layer = "Points or lines", Source.VectorAnyGeometry
     product = "Density"
+
+    def recipe(self) -> type[Recipe]:
+        from ...core.factors.from_vectors import DensityOf
+
+        return DensityOf
 
     def own_parameters(self) -> list[Parameter]:
         return [amount("RADIUS", "Radius (m)", f"By default about {DENSITY_CELLS} cells.")]
@@ -98,9 +107,13 @@ class CategoryFactor(VectorFactor):
     """
 
     title = "Category factor"
-    recipe = "CategoriesOf"
     layer = "Polygons", Source.VectorPolygon
     product = "Categories"
+
+    def recipe(self) -> type[Recipe]:
+        from ...core.factors.from_vectors import CategoriesOf
+
+        return CategoriesOf
 
     def own_parameters(self) -> list[Parameter]:
         return [field("FIELD", "Field that names the class", "Text or numbers.", of="INPUT", optional=False)]
@@ -116,9 +129,13 @@ class KrigingFactor(VectorFactor):
     """
 
     title = "Kriging factor"
-    recipe = "KrigingOf"
     layer = "Gauges", Source.VectorPoint
     product = "Kriged values"
+
+    def recipe(self) -> type[Recipe]:
+        from ...core.factors.from_vectors import KrigingOf
+
+        return KrigingOf
 
     def own_parameters(self) -> list[Parameter]:
         return [

@@ -9,8 +9,8 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
 
-from headscarp.algorithms.base import HELP_SCHEME
-from headscarp.algorithms.manual.window import Manual
+from ..base import HELP_SCHEME
+from .window import Manual
 
 
 class HelpButtons(QObject):

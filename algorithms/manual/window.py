@@ -7,7 +7,7 @@ from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtGui import QColor, QDesktopServices, QFontDatabase, QImage, QTextCursor, QTextDocument, QTextFormat
 from qgis.PyQt.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QVBoxLayout, QWidget
 
-from headscarp.algorithms.base import ROOT
+from ..base import ROOT
 
 WIDTH, HEIGHT, MARGIN = 900, 720, 24
 CONTENTS = QUrl.fromLocalFile(str(ROOT / "README.md")).resolved(QUrl("#manual"))

@@ -2,9 +2,9 @@
 
 from typing import ClassVar
 
-from headscarp.algorithms.base import Algorithm
-from headscarp.algorithms.methods.base import ModelAlgorithm
-from headscarp.algorithms.parameters.kinds import Parameter
+from ..base import Algorithm
+from ..parameters.kinds import Parameter
+from .base import ModelAlgorithm
 
 
 class TreeAlgorithm(ModelAlgorithm):

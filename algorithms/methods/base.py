@@ -5,19 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, setting
-from headscarp.core.common.progress import Progress
-from headscarp.core.methods import METHODS
-from headscarp.core.methods.method import Method
-from headscarp.core.settings import Settings
+from ...core.methods import METHODS
+from ...core.methods.method import Method
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import Parameter, advanced, setting
 
 if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
-    from headscarp.core.evaluation.assessment import Result
-    from headscarp.core.mapping.score_raster import OutputLayers
+    from ...core.mapping.result import MapResult
+    from ...core.mapping.score_raster import OutputLayers
 
 HOW_TO = (
     "Give the factor rasters and the landslides, on any grid and in any CRS. The log says which were taken as "
@@ -35,10 +31,10 @@ class ModelAlgorithm(Algorithm):
     def own_parameters(self) -> list[Parameter]:
         return []
 
-    def own_output_layers(self, outputs: Outputs) -> OutputLayers:
+    def own_output_layers(self, run: Run) -> OutputLayers:
         return {}
 
-    def write_own_outputs(self, result: Result, outputs: Outputs) -> None:
+    def write_own_outputs(self, result: MapResult, run: Run) -> None:
         pass
 
     @property
@@ -55,7 +51,7 @@ class ModelAlgorithm(Algorithm):
         return self.method.packages
 
     def option(self, name: str, label: str, help: str) -> Parameter:
-        return setting(name, label, help, of=self.method.options or Settings)
+        return setting(name, label, help, of=self.method.options)
 
     def encoding(self) -> Parameter:
         return shared.encoding()
@@ -71,17 +67,18 @@ class ModelAlgorithm(Algorithm):
             *self.own_parameters(),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.algorithms.adapters import map_outputs
-        from headscarp.core.workflow.susceptibility import map_method
+    def execute(self, run: Run) -> None:
+        from ...core.workflow.susceptibility import map_method
+        from ..adapters import map_outputs
 
+        inputs, outputs, progress = run
         mapping, reporting = progress.split(3, "REPORT" in outputs)
         layers, inventories, settings = inputs.for_training(progress)
         rasters, options = (
-            map_outputs.rasters(outputs, self.own_output_layers(outputs)),
-            inputs.options(self.method, progress),
+            map_outputs.rasters(outputs, self.own_output_layers(run)),
+            inputs.build(self.method.options, progress),
         )
         result = map_method(self.method, layers, inventories, rasters, settings, options, mapping)
         map_outputs.write_model(result, outputs, reporting.still())
-        self.write_own_outputs(result, outputs)
+        self.write_own_outputs(result, run)
         map_outputs.write_assessment(result, inputs, outputs, reporting)

@@ -1,7 +1,7 @@
 """The usual statistical and machine-learning methods, and the ensemble."""
 
-from headscarp.algorithms.methods.base import ModelAlgorithm
-from headscarp.algorithms.parameters.kinds import Parameter, advanced
+from ..parameters.kinds import Parameter, advanced
+from .base import ModelAlgorithm
 
 
 class Baseline(ModelAlgorithm):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from headscarp.algorithms.methods.base import ModelAlgorithm
-from headscarp.algorithms.parameters.kinds import Parameter, file_output, hidden
+from ..base import Run
+from ..parameters.kinds import Parameter, file_output, hidden
+from .base import ModelAlgorithm
 
 if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.outputs import Outputs
-    from headscarp.core.evaluation.assessment import Result
+    from ...core.mapping.result import MapResult
 
 
 class BivariateAlgorithm(ModelAlgorithm):
@@ -21,12 +21,13 @@ class BivariateAlgorithm(ModelAlgorithm):
     def own_parameters(self) -> list[Parameter]:
         return [file_output("WEIGHTS", "Class weights", "Each class's counts and weight.", "csv")]
 
-    def write_own_outputs(self, result: Result, outputs: Outputs) -> None:
-        from headscarp.core.common.table_files import write_csv
+    def write_own_outputs(self, result: MapResult, run: Run) -> None:
+        from ...core.common.table_files import write_csv
+        from ...core.methods.bivariate.weights import ClassWeights
 
-        if "WEIGHTS" in outputs:
-            tables = self.method.load().table(result.design.final)
-            write_csv(outputs["WEIGHTS"], [row for table in tables for row in table])
+        if "WEIGHTS" in run.outputs:
+            tables = cast(ClassWeights, result.scorer).table(result.design.final)
+            write_csv(run.outputs["WEIGHTS"], [row for table in tables for row in table])
 
 
 class FrequencyRatio(BivariateAlgorithm):

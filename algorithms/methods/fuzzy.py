@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from headscarp.algorithms.base import Algorithm
-from headscarp.algorithms.methods.base import ModelAlgorithm
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, raster_output
+from ..base import Algorithm, Run
+from ..parameters.kinds import Parameter, advanced, raster_output
+from .base import ModelAlgorithm
 
 if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.outputs import Outputs
-    from headscarp.core.evaluation.assessment import Result
-    from headscarp.core.mapping.score_raster import OutputLayer, OutputLayers
-    from headscarp.core.model_file.model import Model
+    from ...core.mapping.result import MapResult
+    from ...core.mapping.score_raster import OutputLayer, OutputLayers
+    from ...core.model_file.model import Model
 
 
 class FuzzyAlgorithm(ModelAlgorithm):
@@ -50,21 +49,21 @@ class FuzzyAlgorithm(ModelAlgorithm):
             raster_output("RULES", "Deciding rule", "Each cell's strongest rule, with the rules as legend.", True),
         ]
 
-    def own_output_layers(self, outputs: Outputs) -> OutputLayers:
-        return {outputs["RULES"]: _deciding_rule} if "RULES" in outputs else {}
+    def own_output_layers(self, run: Run) -> OutputLayers:
+        return {run.outputs["RULES"]: _deciding_rule} if "RULES" in run.outputs else {}
 
-    def write_own_outputs(self, result: Result, outputs: Outputs) -> None:
-        from headscarp.algorithms.adapters import styles
+    def write_own_outputs(self, result: MapResult, run: Run) -> None:
+        from ..adapters import styles
 
-        if "RULES" in outputs and result.model:
+        if "RULES" in run.outputs and result.model:
             output_layer = _deciding_rule(result.model)
-            outputs.style("RULES", styles.categories(output_layer.factor.labels, output_layer.colours))
+            run.outputs.style("RULES", styles.categories(output_layer.factor.labels, output_layer.colours))
 
 
 def _deciding_rule(model: Model) -> OutputLayer:
-    from headscarp.core.data.factor import Factor, Kind
-    from headscarp.core.mapping.score_raster import OutputLayer
-    from headscarp.core.methods.fuzzy.rule_text import RuleText
+    from ...core.data.factor import Factor, Kind
+    from ...core.mapping.score_raster import OutputLayer
+    from ...core.methods.fuzzy.rule_text import RuleText
 
     rule_text = RuleText.from_scorer(model.scorer)
     labels = {float(n): f"{n}. {rule_text.sentence(rule)}" for n, rule in enumerate(rule_text.base.rules, 1)}

@@ -1,7 +1,7 @@
 """The three trainers of one network."""
 
-from headscarp.algorithms.methods.base import ModelAlgorithm
-from headscarp.algorithms.parameters.kinds import Parameter, advanced
+from ..parameters.kinds import Parameter, advanced
+from .base import ModelAlgorithm
 
 ITERATIONS = "ITERATIONS", "Most iterations", "Training may stop sooner; see the patience."
 PATIENCE = "PATIENCE", "Patience (iterations)", "Stop after this many without a gain of 0.1 %. 0 runs every iteration."

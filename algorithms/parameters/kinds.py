@@ -22,7 +22,7 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
-from headscarp.core.settings import Checked, Settings
+from ...core.settings import Checked, Settings
 
 Parameter: TypeAlias = QgsProcessingParameterDefinition
 Source = Qgis.ProcessingSourceType
@@ -58,7 +58,7 @@ def setting(name: str, label: str, help: str, of: type[Checked] = Settings, **ch
         return choice(name, label, help, rules["options"], rules["default"])
     if "range" not in rules:
         return text(name, label, help)
-    kind = Number.Integer if field.type is int else Number.Double
+    kind = Number.Integer if isinstance(field.default, int) else Number.Double
     parameter = QgsProcessingParameterNumber(name, label, kind, rules["default"], False, *rules["range"])
     parameter.setMetadata({"widget_wrapper": {"decimals": 2}})
     return explained(parameter, help)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from headscarp.algorithms.parameters.kinds import (
+from ...core.settings import CUTS, ELEVATION_UNITS, TERRAIN_FACTORS, Settings
+from .kinds import (
     Parameter,
     Source,
     advanced,
@@ -22,7 +23,6 @@ from headscarp.algorithms.parameters.kinds import (
     vector,
     vectors,
 )
-from headscarp.core.settings import CUTS, ELEVATION_UNITS, TERRAIN_FACTORS, Settings
 
 CUTS_HELP = (
     "natural_breaks: the most uniform classes. geometric: widths that grow by one ratio. "

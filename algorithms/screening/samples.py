@@ -1,16 +1,7 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, points_output
-from headscarp.core.common.progress import Progress
-from headscarp.core.settings import TRAINING_DRAWS
-
-if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+from ...core.settings import TRAINING_DRAWS
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import Parameter, points_output
 
 
 class Samples(Algorithm):
@@ -30,10 +21,10 @@ class Samples(Algorithm):
     def parameters(self) -> list[Parameter]:
         return [*shared.samples(), points_output("OUTPUT", "Samples", "One point per sampled cell.")]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.core.mapping.sample_points import training_points
-        from headscarp.core.workflow.susceptibility import sample
+    def execute(self, run: Run) -> None:
+        from ...core.mapping.sample_points import training_points
+        from ...core.sampling.design import sample
 
-        sampling, writing = progress.split(4, 1)
-        study_area, design = sample(*inputs.for_training(progress), TRAINING_DRAWS, sampling)
-        outputs.write_points("OUTPUT", training_points(design.everything, study_area.stack.grid), writing)
+        sampling, writing = run.progress.split(4, 1)
+        study_area, design = sample(*run.inputs.for_training(run.progress), TRAINING_DRAWS, sampling)
+        run.outputs.write_points("OUTPUT", training_points(design.everything, study_area.stack.grid), writing)

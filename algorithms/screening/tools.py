@@ -5,21 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.methods.neural import ITERATIONS, PATIENCE
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, choice, count, file_output, setting, text
-from headscarp.core.common.progress import Progress
-from headscarp.core.methods import METHODS
-from headscarp.core.methods.neural import SWEEPS
-from headscarp.core.settings import TRAINING_DRAWS, ImportanceSettings
+from ...core.methods import METHODS
+from ...core.methods.neural import SWEEPS
+from ...core.settings import TRAINING_DRAWS, ImportanceSettings
+from ..base import Algorithm, Group, Run
+from ..methods.neural import ITERATIONS, PATIENCE
+from ..parameters import shared
+from ..parameters.kinds import Parameter, advanced, choice, count, file_output, setting, text
 
 if TYPE_CHECKING:
     from types import ModuleType
 
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
-    from headscarp.core.report.sections.section import Section
+    from ...core.report.sections.section import Section
 
 
 class ScreeningAlgorithm(Algorithm):
@@ -30,26 +27,24 @@ class ScreeningAlgorithm(Algorithm):
         table = file_output("OUTPUT", "Table", f"CSV of {columns}.", "csv", optional=False)
         return [table, file_output("REPORT", "Report", "One HTML page with the table and its charts.", "html")]
 
-    def write(
-        self,
-        rows: Sequence[Mapping[str, object]],
-        section: Callable[[ModuleType], Section],
-        inputs: Inputs,
-        outputs: Outputs,
-        progress: Progress,
-    ) -> None:
-        from headscarp.core.common.table_files import write_csv
+    def write(self, rows: Sequence[Mapping[str, object]], section: Callable[[ModuleType], Section], run: Run) -> None:
+        from ...core.common.table_files import write_csv
 
-        write_csv(outputs["OUTPUT"], rows)
-        if "REPORT" in outputs:
-            from headscarp.core.report.figures.drawing import report_look
-            from headscarp.core.report.pages import screening_pages as screening
-            from headscarp.core.report.pages.rendering import write_page
+        write_csv(run.outputs["OUTPUT"], rows)
+        if "REPORT" in run.outputs:
+            from ...core.report.figures.drawing import report_look
+            from ...core.report.pages import screening_pages as screening
+            from ...core.report.pages.rendering import write_page
 
             with report_look():
                 part = section(screening)
             write_page(
-                "tool.html", outputs["REPORT"], *inputs.record(), title=self.title, section=part, notes=progress.notes
+                "tool.html",
+                run.outputs["REPORT"],
+                *run.inputs.record(),
+                title=self.title,
+                section=part,
+                notes=run.progress.notes,
             )
 
 
@@ -68,13 +63,15 @@ class Multicollinearity(ScreeningAlgorithm):
     def parameters(self) -> list[Parameter]:
         return [*shared.samples(), *shared.factor_classes(), *self.outputs("factor, vif and tolerance")]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.core.screening.collinearity import Collinearity
-        from headscarp.core.workflow.susceptibility import sample
+    def execute(self, run: Run) -> None:
+        from ...core.sampling.design import sample
+        from ...core.screening.collinearity import Collinearity
 
-        found = Collinearity.from_training(sample(*inputs.for_training(progress), TRAINING_DRAWS, progress)[1].final)
-        progress.log(f"Collinear factors: {', '.join(found.flagged) or 'none'}.")
-        self.write(found.rows(), lambda pages: pages.collinearity_section(found), inputs, outputs, progress)
+        found = Collinearity.from_training(
+            sample(*run.inputs.for_training(run.progress), TRAINING_DRAWS, run.progress)[1].final
+        )
+        run.progress.log(f"Collinear factors: {', '.join(found.flagged) or 'none'}.")
+        self.write(found.rows(), lambda pages: pages.collinearity_section(found), run)
 
 
 class PsoImportance(ScreeningAlgorithm):
@@ -96,17 +93,18 @@ class PsoImportance(ScreeningAlgorithm):
         own = advanced(*(setting(*texts, of=ImportanceSettings) for texts in swarm))
         return [*shared.samples(), *own, *self.outputs("factor and importance, in percent")]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.core.screening.subset_errors import SubsetErrors
-        from headscarp.core.screening.swarm_importance import SwarmImportance
-        from headscarp.core.workflow.susceptibility import sample
+    def execute(self, run: Run) -> None:
+        from ...core.sampling.design import sample
+        from ...core.screening.subset_errors import SubsetErrors
+        from ...core.screening.swarm_importance import SwarmImportance
 
+        inputs, _, progress = run
         sampling, searching = progress.split(3, 1)
         training = sample(*inputs.for_training(progress), TRAINING_DRAWS, sampling)[1].final
         swarm, names = inputs.build(ImportanceSettings, progress), [factor.name for factor in training.factors]
         found = SwarmImportance.search(SubsetErrors(training), swarm, inputs.get("SEED"), searching)
         rows = [{"factor": name, "importance": share} for name, share in zip(names, found.importance, strict=True)]
-        self.write(rows, lambda pages: pages.importance_section(found, names), inputs, outputs, progress)
+        self.write(rows, lambda pages: pages.importance_section(found, names), run)
 
 
 class SizeSweep(ScreeningAlgorithm):
@@ -119,9 +117,6 @@ class SizeSweep(ScreeningAlgorithm):
     """
 
     title = "Network size sweep"
-
-    def packages(self) -> Sequence[str]:
-        return ["scikit-learn"]
 
     def parameters(self) -> list[Parameter]:
         usual = "; ".join(f"{name}: {', '.join(map(str, sweep.sizes))}" for name, sweep in SWEEPS.items())
@@ -139,15 +134,16 @@ class SizeSweep(ScreeningAlgorithm):
             *self.outputs("each size's errors and AUCs"),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.core.workflow.size_sweep import plans_by_size, sweep_sizes
-        from headscarp.core.workflow.susceptibility import sample
+    def execute(self, run: Run) -> None:
+        from ...core.sampling.design import sample
+        from ...core.workflow.size_sweep import configured_by_size, sweep_sizes
 
+        inputs, _, progress = run
         sampling, fitting = progress.split(1, 4)
         method, (layers, inventories, settings) = METHODS[inputs.get("METHOD")], inputs.for_training(progress)
-        plans = plans_by_size(method.configured(settings, inputs.options(method, progress)), inputs.get("SIZES") or "")
-        cross_validations = sweep_sizes(
-            plans, *sample(layers, inventories, settings, method.non_landslides, sampling), fitting
+        by_size = configured_by_size(
+            method.configured(settings, inputs.build(method.options, progress)), inputs.get("SIZES") or ""
         )
-        rows = [cross_validation.row() for cross_validation in cross_validations]
-        self.write(rows, lambda pages: pages.sweep_section(cross_validations, method), inputs, outputs, progress)
+        sizes = sweep_sizes(by_size, sample(layers, inventories, settings, method.non_landslides, sampling)[1], fitting)
+        rows = [size.row() for size in sizes]
+        self.write(rows, lambda pages: pages.sweep_section(sizes, method), run)

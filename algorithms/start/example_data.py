@@ -1,17 +1,8 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from qgis.core import QgsProcessingParameterFolderDestination
 
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters.kinds import Parameter, setting
-from headscarp.core.common.progress import Progress
-from headscarp.core.settings import ExampleSettings
-
-if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+from ...core.settings import ExampleSettings
+from ..base import Algorithm, Group, Run
+from ..parameters.kinds import Parameter, setting
 
 
 class ExampleData(Algorithm):
@@ -34,9 +25,11 @@ class ExampleData(Algorithm):
             QgsProcessingParameterFolderDestination("FOLDER", "Folder"),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    def execute(self, run: Run) -> None:
         from pathlib import Path
 
-        from headscarp.core.example.files import write_example
+        from ...core.example.files import write_example
 
-        write_example(Path(outputs.results["FOLDER"]), inputs.build(ExampleSettings, progress), progress)
+        write_example(
+            Path(run.outputs.results["FOLDER"]), run.inputs.build(ExampleSettings, run.progress), run.progress
+        )

@@ -1,16 +1,7 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, folder_output, setting
-from headscarp.core.common.progress import Progress
-from headscarp.core.methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
-
-if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+from ...core.methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import Parameter, advanced, folder_output, setting
 
 
 class Study(Algorithm):
@@ -49,12 +40,13 @@ class Study(Algorithm):
             folder_output("FOLDER", "Folder for the factors and each method's map", "Without it, they are not kept."),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.algorithms.adapters import map_outputs, styles
-        from headscarp.core.settings import TerrainSettings
-        from headscarp.core.workflow.study import run_study
-        from headscarp.core.workflow.study_factors import VectorLayers
+    def execute(self, run: Run) -> None:
+        from ...core.settings import TerrainSettings
+        from ...core.workflow.study import run_study
+        from ...core.workflow.study_factors import VectorLayers
+        from ..adapters import map_outputs, styles
 
+        inputs, outputs, progress = run
         studying, reporting = progress.split(5, "REPORT" in outputs)
         layers, inventories, settings = inputs.for_training(progress)
         study = run_study(
@@ -73,12 +65,12 @@ class Study(Algorithm):
         for path, id in study.map_files.items():
             styles.save_beside(path, styles.ramp(*study.summaries[id].usual_range))
         progress.log(f"Collinear factors, which are kept: {', '.join(study.collinearity.flagged) or 'none'}.")
-        for map_summary in study.summaries.values():
-            progress.log(str(map_summary))
+        for own in study.summaries.values():
+            progress.log(str(own))
         progress.log(f"Recommended: {study.summaries[study.recommended].name}.")
         map_outputs.write_model(study.result, outputs, reporting.still())
         map_outputs.write_verdict(study.result, study.metrics(), outputs, progress)
         if "REPORT" in outputs:
-            from headscarp.core.report.pages.study_page import write_study_report
+            from ...core.report.pages.study_page import write_study_report
 
             write_study_report(study, outputs["REPORT"], *inputs.record(), reporting)

@@ -1,18 +1,9 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from qgis.core import QgsProcessingParameterFile
 
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, explained, flag, text
-from headscarp.core.common.progress import Progress
-from headscarp.core.settings import ApplyOptions
-
-if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+from ...core.settings import ApplyOptions
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import Parameter, advanced, explained, flag, text
 
 
 class ApplyModel(Algorithm):
@@ -58,15 +49,16 @@ class ApplyModel(Algorithm):
             shared.novelty(),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    def execute(self, run: Run) -> None:
         from pathlib import Path
 
-        from headscarp.algorithms.adapters import map_outputs
-        from headscarp.core.model_file.model import Model
-        from headscarp.core.raster.layers import Layers
-        from headscarp.core.workflow.apply_model import apply_model
-        from headscarp.core.workflow.study_factors import VectorLayers
+        from ...core.model_file.model import Model
+        from ...core.raster.layers import Layers
+        from ...core.workflow.apply_model import apply_model
+        from ...core.workflow.study_factors import VectorLayers
+        from ..adapters import map_outputs
 
+        inputs, outputs, progress = run
         model, layers = Model.load(Path(inputs.get("MODEL"))), inputs.build(Layers, progress)
         files, sources = (outputs["OUTPUT"], outputs.get("CLASSES")), inputs.build(VectorLayers, progress)
         options = inputs.build(ApplyOptions, progress)

@@ -1,16 +1,7 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import Parameter, advanced, band, raster, raster_output
-from headscarp.core.common.progress import Progress
-from headscarp.core.settings import Settings
-
-if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
+from ...core.settings import Settings
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import Parameter, advanced, band, raster, raster_output
 
 
 class Classify(Algorithm):
@@ -34,12 +25,13 @@ class Classify(Algorithm):
             raster_output("OUTPUT", "Susceptibility classes", "From 1, very low, upwards."),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.algorithms.adapters import styles
-        from headscarp.core.classes.class_breaks import class_names
-        from headscarp.core.data.factor_classes import exact
-        from headscarp.core.workflow.classify import classify_map
+    def execute(self, run: Run) -> None:
+        from ...core.classes.class_breaks import class_names
+        from ...core.common.text import exact
+        from ...core.workflow.classify import classify_map
+        from ..adapters import styles
 
+        inputs, outputs, progress = run
         settings = inputs.build(Settings, progress)
         breaks = classify_map(inputs.get("INPUT"), outputs["OUTPUT"], settings, inputs.get("BAND"), progress)
         progress.log(f"Breaks: {', '.join(map(exact, breaks))}")

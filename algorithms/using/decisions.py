@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from qgis.core import Qgis, QgsExpression, QgsGeometry
 
-from headscarp.algorithms.base import Algorithm, Group
-from headscarp.algorithms.parameters import shared
-from headscarp.algorithms.parameters.kinds import (
+from ...core.common.palette import SUSCEPTIBILITY
+from ...core.decisions.options import ExposureOptions, ZoningOptions
+from ..base import Algorithm, Group, Run
+from ..parameters import shared
+from ..parameters.kinds import (
     Parameter,
     Source,
     advanced,
@@ -23,15 +25,10 @@ from headscarp.algorithms.parameters.kinds import (
     vector,
     vector_output,
 )
-from headscarp.core.common.palette import SUSCEPTIBILITY
-from headscarp.core.common.progress import Progress
-from headscarp.core.decisions.options import ExposureOptions, ZoningOptions
 
 if TYPE_CHECKING:
-    from headscarp.algorithms.adapters.inputs import Inputs
-    from headscarp.algorithms.adapters.outputs import Outputs
-    from headscarp.core.decisions.classmap import Class
-    from headscarp.core.decisions.exposure import Exposure as Result
+    from ...core.decisions.classmap import Class
+    from ...core.decisions.exposure import Exposure as MapResult
 
 PERCENT_BINS = 0, 10, 25, 50, 75, 100
 
@@ -77,11 +74,12 @@ class Zoning(Algorithm):
             ),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.algorithms.adapters import styles
-        from headscarp.algorithms.adapters.feature_tables import FeatureTable
-        from headscarp.core.workflow.zoning import make_zones
+    def execute(self, run: Run) -> None:
+        from ...core.workflow.zoning import make_zones
+        from ..adapters import styles
+        from ..adapters.feature_tables import FeatureTable
 
+        inputs, outputs, progress = run
         making, writing = progress.split(2, 1)
         given = inputs.build(ZoningOptions, progress), inputs.loaded("INVENTORY", progress), inputs.get("LABEL_FIELD")
         with make_zones(inputs.get("INPUT"), *given, inputs.get("BAND"), outputs.get("CLASSES"), making) as zones:
@@ -129,12 +127,13 @@ class Exposure(Algorithm):
             file_output("TOTALS", "Totals", "Counts, kilometres and hectares by class.", "csv"),
         ]
 
-    def execute(self, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
-        from headscarp.algorithms.adapters import styles
-        from headscarp.core.common.table_files import write_csv
-        from headscarp.core.raster.layers import Layers
-        from headscarp.core.workflow.exposure import assess_exposure
+    def execute(self, run: Run) -> None:
+        from ...core.common.table_files import write_csv
+        from ...core.raster.layers import Layers
+        from ...core.workflow.exposure import assess_exposure
+        from ..adapters import styles
 
+        inputs, outputs, progress = run
         reading, assessing, writing = progress.split(1, 4, 2)
         given = inputs.build(Layers, progress), inputs.build(ExposureOptions, progress), inputs.get("BAND")
         assets, table = inputs.get("ASSETS").whole(reading)
@@ -148,10 +147,10 @@ class Exposure(Algorithm):
             write_csv(totals, exposure.totals())
 
 
-def _colouring(exposure: Result, names: Mapping[str, str]) -> tuple[str, Sequence[Class]]:
+def _colouring(exposure: MapResult, names: Mapping[str, str]) -> tuple[str, Sequence[Class]]:
     """An expression and its legend. Nearly every district has some very high ground, so districts go by shares."""
-    from headscarp.core.decisions.classmap import NOT_ASSESSED, Class
-    from headscarp.core.decisions.exposure import share_name
+    from ...core.decisions.classmap import NOT_ASSESSED, Class
+    from ...core.decisions.exposure import share_name
 
     fields = {name: QgsExpression.quotedColumnRef(given) for name, given in names.items()}
     if not exposure.is_of_districts:

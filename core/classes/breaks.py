@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from headscarp.core.classes.histogram import Histogram
-from headscarp.core.common.arrays import Floats, expand, least_of_each
+from ..common.arrays import Floats, expand, least_of_each
+from .histogram import Histogram
 
 
 def find_breaks(histogram: Histogram, classification: str, count: int) -> Floats:

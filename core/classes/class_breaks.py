@@ -1,24 +1,15 @@
 """Susceptibility classes, from very low to very high."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 
-from headscarp.core.classes.breaks import find_breaks
-from headscarp.core.classes.histogram import Histogram
-from headscarp.core.common.arrays import Floats, Ints, count_below
-from headscarp.core.common.palette import class_colours
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.typed_numbers import parse_breaks, parse_numbers
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.raster.picking import Preview
-from headscarp.core.raster.stack import Block, Stack
-from headscarp.core.raster.writer import Write, raster_writer
-from headscarp.core.settings import LANDSLIDE_SHARES, Settings
+from ..common.arrays import Floats, Ints, count_below
+from ..common.typed_numbers import parse_breaks, parse_numbers
+from ..errors import HeadscarpError
+from ..settings import LANDSLIDE_SHARES, Settings
+from .breaks import find_breaks
+from .histogram import Histogram
 
 NEEDS_TEST = "landslide_share needs held-out landslides. Choose another CLASSIFICATION, or a VALIDATION."
 NAMES = {
@@ -75,35 +66,6 @@ def top_classes(count: int) -> int:
 def classes_of(scores: Floats, breaks: Sequence[float]) -> Ints:
     """From 1; 0 where there is no score."""
     return (count_below(scores, np.array(breaks, np.float32)) + 1) * ~np.isnan(scores)
-
-
-def class_writer(
-    path: Path | None, grid: Grid, count: int, provenance: Mapping[str, str]
-) -> AbstractContextManager[Write]:
-    """Without a path, it writes nothing."""
-    factor = Factor("Susceptibility class", Kind.CATEGORICAL, dict(enumerate(class_names(count), 1)))
-    return (
-        raster_writer(path, grid, [factor], provenance, class_colours(count)) if path else nullcontext(lambda *_: None)
-    )
-
-
-def write_classes(
-    scores: Stack, breaks: Sequence[float], path: Path | None, progress: Progress, preview: Preview | None = None
-) -> Ints:
-    """Count the cells of each class, and write the classes if there is a path."""
-    cells = np.zeros(len(breaks) + 2, np.int64)
-
-    def classify(block: Block) -> tuple[Ints, Ints]:
-        if preview:
-            preview.offer(block.window, block.values, block.valid)
-        classes = classes_of(block.values[0], breaks) * block.valid
-        return classes, np.bincount(classes.ravel(), minlength=len(cells))
-
-    with class_writer(path, scores.grid, len(breaks) + 1, scores.bands[0].provenance) as write:
-        for window, (classes, counts) in scores.map(classify, progress):
-            cells += counts
-            write(window, classes)
-    return cells[1:]
 
 
 def _all_filled(histogram: Histogram, breaks: Floats, count: int) -> Floats:

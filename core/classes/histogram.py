@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.raster.stack import Block, Stack
+from ..common.arrays import Floats, Ints
 
 BINS = 8192  # This many of equal width, and as many again where the values crowd.
 
@@ -21,29 +19,7 @@ class Histogram(NamedTuple):
         distinct, counts = np.unique(values, return_counts=True)
         if len(distinct) <= 2 * BINS:
             return cls(distinct, counts)
-        return _without_empty(*_bin(values, _edges(values, distinct[0], distinct[-1])))
-
-    @classmethod
-    def of_raster(cls, stack: Stack, progress: Progress) -> "Histogram":
-        finding, counting = progress.split(1, 1)
-        grid = stack.grid
-        stride = (grid.width * grid.height // (8 * BINS)) | 1
-
-        def look(block: Block) -> tuple[Floats, list[float]]:
-            [values] = block.values
-            regular = values[block.valid & (grid.cells(block.window) % stride == 0)]
-            return regular, [np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)]
-
-        regular, extremes = (
-            np.concatenate(part) for part in zip(*dict(stack.map(look, finding)).values(), strict=True)
-        )
-        if np.isnan(extremes).all():
-            raise stack.empty()
-        edges = _edges(regular, np.nanmin(extremes), np.nanmax(extremes))
-        highest, counts = np.full(len(edges), -np.inf, np.float32), np.zeros(len(edges), np.int64)
-        for _, (tops, more) in stack.map(lambda block: _bin(block.values[0][block.valid], edges), counting):
-            highest, counts = np.maximum(highest, tops), counts + more
-        return _without_empty(highest, counts)
+        return without_empty(*count_in_bins(values, bin_edges(values, distinct[0], distinct[-1])))
 
     def reaching(self, low: float, high: float) -> "Histogram":
         """A sample's histogram, stretched to the extremes that the sample may have missed."""
@@ -55,13 +31,13 @@ class Histogram(NamedTuple):
         return np.diff(below, prepend=0, append=self.counts.sum())
 
 
-def _edges(typical: Floats, low: float, high: float) -> Floats:
+def bin_edges(typical: Floats, low: float, high: float) -> Floats:
     crowded = np.unique(typical)
     even = np.linspace(float(low), float(high), BINS).astype(np.float32)
     return np.union1d(even, crowded[:: len(crowded) // BINS + 1])
 
 
-def _bin(values: Floats, edges: Floats) -> tuple[Floats, Ints]:
+def count_in_bins(values: Floats, edges: Floats) -> tuple[Floats, Ints]:
     """The highest value in each bin, and the count."""
     ordered = np.sort(values)
     reached = np.searchsorted(ordered, edges, "right")
@@ -71,5 +47,5 @@ def _bin(values: Floats, edges: Floats) -> tuple[Floats, Ints]:
     return highest, counts
 
 
-def _without_empty(highest: Floats, counts: Ints) -> Histogram:
+def without_empty(highest: Floats, counts: Ints) -> Histogram:
     return Histogram(highest[counts > 0], counts[counts > 0])

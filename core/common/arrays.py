@@ -87,3 +87,10 @@ def logistic(log_odds: Floats) -> Floats:
 def typical_size(values: Floats) -> float:
     """The median size of the values that are not 0, which changes with their unit and little else."""
     return float(np.median(np.abs(values[values != 0]))) if values.any() else 0.0
+
+
+def usual_range(values: Floats) -> tuple[float, float]:
+    """Without the outliers that would leave a colour ramp unused."""
+    values = values[~np.isnan(values)]
+    low, high = np.percentile(values, (0.5, 99.5)).tolist() if len(values) else (0, 1)
+    return low, high

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from headscarp.core.common.progress import Progress
+from .progress import Progress
 
 Result = TypeVar("Result")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Protocol, TypeVar
 
-from headscarp.core.errors import Cancelled
+from ..errors import Cancelled
 
 Item = TypeVar("Item")
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import TracebackType
 
-from headscarp.core.errors import HeadscarpError
+from ..errors import HeadscarpError
 
 # Files that describe an older file of the same name, and would misdescribe the new one.
 STALE_AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm")

@@ -6,13 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.data.factor import Factor, Kind, folded
-from headscarp.core.data.factor_classes import exact
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.settings import MAX_CLASSES
+from ..errors import HeadscarpError
+from ..settings import MAX_CLASSES
+from .arrays import Floats
+from .text import exact, folded
 
-EXAMPLE = "slope: 10, 20, 30; dem: 300, 450"
 ONE_OR_TWO = r"[-+]?\d(,\d+|\s\d{3})"
 
 
@@ -44,26 +42,6 @@ def parse_breaks(text: str, parameter: str) -> Floats:
         if lower >= higher:
             raise HeadscarpError(f"{parameter} must rise, but {lower:g} is followed by {higher:g}.")
     return breaks
-
-
-def parse_factor_breaks(text: str, factors: Sequence[Factor]) -> dict[str, Floats]:
-    """Breaks by factor name."""
-    continuous = {folded(factor.name): factor.name for factor in factors if factor.kind is Kind.CONTINUOUS}
-    found: dict[str, Floats] = {}
-    for entry in filter(str.strip, re.split(r"[;\n]", text)):
-        typed, colon, numbers = entry.rpartition(":")
-        if not colon:
-            raise HeadscarpError(f"FACTOR_BREAKS: '{entry.strip()[:80]}' names no factor. Write it as in: {EXAMPLE}")
-        name = continuous.get(folded(typed.strip()))
-        if name is None:
-            raise HeadscarpError(
-                f"FACTOR_BREAKS names '{typed.strip()[:80]}', but the continuous factors are: "
-                f"{', '.join(continuous.values()) or '(none)'}. Write it as in: {EXAMPLE}"
-            )
-        if name in found:
-            raise HeadscarpError(f"FACTOR_BREAKS names '{name}' twice. Keep one of them.")
-        found[name] = parse_breaks(numbers, f"FACTOR_BREAKS for '{name}'")
-    return found
 
 
 def parse_nodata(text: str, layers: Sequence[str]) -> dict[str, tuple[list[float], bool]]:

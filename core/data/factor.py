@@ -1,41 +1,47 @@
-import unicodedata
+"""A conditioning factor: one column of the table of samples, and one band of a raster."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-
-from headscarp.core.settings import CONTEXT
 
 FLAT = -1.0  # The direction of level ground.
 
 
 class Kind(str, Enum):
+    """How a factor's values are to be read: as a quantity, as class codes, or as a direction in degrees."""
+
     CONTINUOUS = "continuous"
     CATEGORICAL = "categorical"
     CIRCULAR = "circular"
 
 
+class Role(str, Enum):
+    """What a factor is to a model and its report."""
+
+    ORDINARY = "ordinary"
+    SLOPE = "slope"  # In degrees. Every map is compared with slope alone.
+    CONTEXT = "context"  # One of many measures of a place's surroundings, which mostly repeat each other.
+
+
 @dataclass(frozen=True)
 class Factor:
-    """What a band means. A survey fills in its range and its class codes."""
+    """What a factor means, and what it held where a model was trained.
+
+    The name identifies it, and is never parsed. The range, the codes and the typical size are filled in from the data.
+    """
 
     name: str
     kind: Kind = Kind.CONTINUOUS
-    labels: Mapping[float, str] = field(default_factory=dict)
+    labels: Mapping[float, str] = field(default_factory=dict)  # The names of its classes, by code.
+    role: Role = Role.ORDINARY
+    unit: str = ""
+    title: str = ""  # For readers, where the name is an abbreviation.
     low: float = 0
     high: float = 0
     codes: tuple[float, ...] = ()
     typical_size: float = 0  # The median size of its values that are not 0, if it is known.
 
     @property
-    def is_context(self) -> bool:
-        return self.name.rpartition("_")[0] in CONTEXT
-
-
-def normalised(name: str) -> str:
-    """Windows and macOS spell the same accented name with different characters."""
-    return unicodedata.normalize("NFKC", name)
-
-
-def folded(name: str) -> str:
-    """For matching names, whatever their case."""
-    return normalised(name).casefold()
+    def caption(self) -> str:
+        """The title, or else the name, with the unit."""
+        return f"{self.title or self.name}{f' ({self.unit})' * bool(self.unit)}"

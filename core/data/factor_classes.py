@@ -1,13 +1,13 @@
 """The classes of one factor: intervals, compass sectors or codes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, count_below
-from headscarp.core.data.factor import FLAT, Factor, Kind
+from ..common.arrays import Bools, Floats, Ints, count_below
+from ..common.text import exact, rounded
+from .factor import FLAT, Factor, Kind
 
 SECTORS = ("Flat", "North", "North-east", "East", "South-east", "South", "South-west", "West", "North-west")
 SECTOR_EDGES = np.array([FLAT, *np.arange(22.5, 360, 45)], np.float32)
@@ -67,22 +67,3 @@ class FactorClasses:
         for code in self.factor.codes:
             lacking &= codes != code
         return lacking
-
-
-def exact(value: float) -> str:
-    return np.format_float_positional(np.float32(value), trim="-")
-
-
-def rounded(values: Sequence[float]) -> list[str]:
-    """Numbers for reading: short ones as they are, others in as few digits as tell them apart."""
-    texts: list[str] = []
-    for digits in range(4, 10):
-        texts = [
-            text
-            if len((text := exact(value)).strip("-0.")) <= digits + 1
-            else np.format_float_positional(value, digits, fractional=False, trim="-")
-            for value in values
-        ]
-        if len(set(texts)) == len(set(values)):
-            break
-    return texts

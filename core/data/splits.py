@@ -5,11 +5,11 @@ from math import ceil
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, scramble
-from headscarp.core.data.landslides import Landslides, mean_of_each
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.settings import Settings
+from ..common.arrays import Floats, Ints, scramble
+from ..errors import HeadscarpError
+from ..settings import Settings
+from .landslides import Landslides, mean_of_each
+from .samples import Samples
 
 CLUSTERED_POINTS = 5000  # More would only slow k-means down.
 
@@ -26,24 +26,22 @@ class RandomSplit:
     def folds(self) -> range:
         return range(1, 1 + (self.share > 0))
 
-    def of_cells(self, grid: Grid, cells: Ints) -> Ints:
-        return (scramble(cells, salt=2 * self.seed + 2) < int(self.share * 2**64)).view(np.uint8)
+    def folds_at(self, ids: Ints, x: Floats, y: Floats) -> Ints:
+        """Find the fold of each piece of ground, from a hash of its id."""
+        return (scramble(ids, salt=2 * self.seed + 2) < int(self.share * 2**64)).view(np.uint8)
 
-    def of_window(self, grid: Grid, window: Window) -> Ints:
-        return self.of_cells(grid, grid.cells(window))
-
-    def of_units(self, grid: Grid, unit: Ints, cells: Ints) -> Ints:
-        """The fold of each cell, where cells of one unit stay together."""
-        count = unit.max(initial=-1) + 1
+    def group_folds(self, group: Ints, samples: Samples) -> Ints:
+        """Find the fold of each sample, where those of one group stay together."""
+        count = group.max(initial=-1) + 1
         held = np.clip(round(self.share * count), 1, count - 1) if self.share else 0
-        return (np.random.default_rng(self.seed).permutation(count) < held).astype(int)[unit]
+        return (np.random.default_rng(self.seed).permutation(count) < held).astype(int)[group]
 
 
 @dataclass(frozen=True)
 class SpatialSplit:
-    """One test per region. A cell belongs to the nearest centre (Brenning 2012)."""
+    """One test per region. A place belongs to the nearest centre (Brenning 2012)."""
 
-    centres: Floats  # In metres from the grid's corner.
+    centres: Floats  # In the metres of the samples' places.
     holds_out_ground = True
 
     @classmethod
@@ -58,19 +56,17 @@ class SpatialSplit:
     def folds(self) -> range:
         return range(1, 1 + len(self.centres))
 
-    def of_cells(self, grid: Grid, cells: Ints) -> Ints:
-        return self._nearest(*grid.metres(cells).T)
+    def folds_at(self, ids: Ints, x: Floats, y: Floats) -> Ints:
+        """Find the region of each piece of ground, from its place."""
+        if ids.size:  # Regions are convex, so one that holds the four corners holds all that lies between.
+            corners = self._nearest(np.array([x.min(), x.max()]), np.array([[y.min()], [y.max()]]))
+            if corners.min() == corners.max():
+                return np.full(ids.shape, corners.max())
+        return self._nearest(x, y)
 
-    def of_window(self, grid: Grid, window: Window) -> Ints:
-        width, height = grid.cell_metres
-        x = (window.columns + 0.5) * width
-        y = (window.rows[:, None] + 0.5) * height
-        corners = self._nearest(x[[0, -1]], y[[0, -1]])
-        # Regions are convex, so one that holds all four corners holds the window.
-        return np.full(window.shape, corners.max()) if corners.min() == corners.max() else self._nearest(x, y)
-
-    def of_units(self, grid: Grid, unit: Ints, cells: Ints) -> Ints:
-        return self._nearest(*unit_centres(grid, unit, cells).T)[unit]
+    def group_folds(self, group: Ints, samples: Samples) -> Ints:
+        """Find the region of each sample, which is that of the centre of its group."""
+        return self._nearest(*_group_centres(group, samples).T)[group]
 
     def _nearest(self, x: Floats, y: Floats) -> Ints:
         fold, least = np.zeros(np.broadcast(x, y).shape, np.uint8), np.array(np.inf)
@@ -84,8 +80,8 @@ class SpatialSplit:
 Split = RandomSplit | SpatialSplit
 
 
-def split_landslides(landslides: Landslides, grid: Grid, settings: Settings, name: str) -> tuple[Split, Landslides]:
-    group, cells = landslides.groups(), landslides.representatives.cell
+def split_landslides(landslides: Landslides, settings: Settings, name: str) -> tuple[Split, Landslides]:
+    group, samples = landslides.groups(), landslides.representatives
     share = settings.test_share / 100 if settings.validation == "random" else 0
     needed, remedy = {
         "spatial": (2 * settings.folds, " Lower FOLDS, or choose VALIDATION random."),
@@ -99,10 +95,10 @@ def split_landslides(landslides: Landslides, grid: Grid, settings: Settings, nam
         )
     split: Split = RandomSplit(share, settings.seed)
     if settings.validation == "spatial":
-        split = SpatialSplit.around(unit_centres(grid, group, cells), settings.folds, settings.seed)
-    return split, landslides.in_folds(split.of_units(grid, group, cells))
+        split = SpatialSplit.around(_group_centres(group, samples), settings.folds, settings.seed)
+    return split, landslides.in_folds(split.group_folds(group, samples))
 
 
-def unit_centres(grid: Grid, unit: Ints, cells: Ints) -> Floats:
-    _, once = np.unique(cells, return_index=True)
-    return mean_of_each(unit[once], grid.metres(cells[once]))
+def _group_centres(group: Ints, samples: Samples) -> Floats:
+    _, once = np.unique(samples.id, return_index=True)
+    return mean_of_each(group[once], samples.place.T[once])

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.data.factor import Factor
-from headscarp.core.data.factor_classes import FactorClasses
-from headscarp.core.data.landslides import Landslides
-from headscarp.core.data.samples import Samples
+from ..common.arrays import Floats, Ints
+from .factor import Factor
+from .factor_classes import FactorClasses
+from .landslides import Landslides
+from .samples import Samples
 
 
 class ClassCounts(NamedTuple):
@@ -52,7 +52,9 @@ class TrainingSet:
         """A bootstrap resample of whole landslides and of given points, with another draw of stable ground."""
         numbers, given, drawn = self.landslides.representatives.landslide, self.given_stable, self.drawn_stable
         copies = np.bincount(generator.choice(numbers, len(numbers)), minlength=numbers.max() + 1)
-        parts = (part[copies[part.landslide] > 0] for part in (self.landslides.cells, self.landslides.representatives))
+        parts = (
+            part[copies[part.landslide] > 0] for part in (self.landslides.samples, self.landslides.representatives)
+        )
         return replace(
             self,
             landslides=Landslides(*parts),
@@ -62,7 +64,7 @@ class TrainingSet:
         )
 
     def landslide_samples(self) -> Samples:
-        return (self.landslides.cells if self.every_cell else self.landslides.representatives).distinct()
+        return (self.landslides.samples if self.every_cell else self.landslides.representatives).distinct()
 
     def stable_samples(self) -> Samples:
         wanted = max(1, round(self.ratio * len(self.landslide_samples()))) if self.ratio else self.draws
@@ -76,7 +78,7 @@ class TrainingSet:
 
     def class_counts(self) -> list[ClassCounts]:
         sampled = self.landslide_samples()
-        covered = sampled if self.every_cell else self.landslides.cells.distinct()
+        covered = sampled if self.every_cell else self.landslides.samples.distinct()
         share, sampled_copies, covered_copies = self._shares(sampled), self._copies(sampled), self._copies(covered)
         counts = []
         for factor, (scheme, ground) in enumerate(zip(self.factor_classes, self.ground, strict=True)):

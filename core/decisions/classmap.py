@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.palette import class_colours
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.decisions.options import MAX_MAP_CELLS, MAX_UNNAMED_CLASSES
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.cell_runs import CellRuns, cell_areas
-from headscarp.core.geometry.grid import Extent, Grid, Window
-from headscarp.core.raster.band import Band, Raster
-from headscarp.core.raster.layers import Layers, changed
-from headscarp.core.raster.opening import open_band
-from headscarp.core.raster.stack import Block, Stack
-from headscarp.core.raster.windows import WINDOW_CELLS, plan_windows
-from headscarp.core.raster.writer import write_raster
-from headscarp.core.settings import MAX_CLASSES
+from ..common.arrays import Floats, Ints
+from ..common.palette import class_colours
+from ..common.progress import Progress
+from ..data.factor import Factor, Kind
+from ..errors import HeadscarpError
+from ..geometry.cell_runs import CellRuns, cell_areas
+from ..geometry.grid import Extent, Grid, Window
+from ..raster.band import Band, Raster
+from ..raster.layers import Layers, changed
+from ..raster.opening import open_band
+from ..raster.stack import Block, Stack
+from ..raster.windows import WINDOW_CELLS, plan_windows
+from ..raster.writer import write_raster
+from ..settings import MAX_CLASSES
+from .options import MAX_MAP_CELLS, MAX_UNNAMED_CLASSES
 
 LARGEST_CODE = 30_000
 MIN_ROWS = 32  # Of a strip, so that its seams are a small part of it.

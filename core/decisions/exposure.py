@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.decisions.classmap import Class, ClassMap, top_rank
-from headscarp.core.decisions.upslope import Upslope
-from headscarp.core.geometry.coverage_fractions import OFF_GRID, CoverageFractions
-from headscarp.core.geometry.shapes import LINE, POINT, POLYGON
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
+from ..geometry.coverage_fractions import OFF_GRID, CoverageFractions
+from ..geometry.shapes import LINE, POINT, POLYGON
+from .classmap import Class, ClassMap, top_rank
+from .upslope import Upslope
 
 DISTRICT_AREA = 1e4  # Square metres, on average.
 # By dimension: the column of the totals, its unit, and how many points, metres or square metres that is.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from headscarp.core.settings import Checked, number
+from ..settings import Checked, number
 
 MAX_MAP_CELLS = 10**9  # The classes are held whole, at a byte a cell.
 MAX_UNNAMED_CLASSES = 20  # More whole numbers than this are a quantity, such as a score in percent.

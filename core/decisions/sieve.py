@@ -11,12 +11,12 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.decisions.classmap import ClassMap, top_rank
-from headscarp.core.geometry.cell_runs import cell_areas
-from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.windows import map_windows
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
+from ..geometry.cell_runs import cell_areas
+from ..geometry.grid import Window
+from ..raster.windows import map_windows
+from .classmap import ClassMap, top_rank
 
 NO_CHOICE = 255
 

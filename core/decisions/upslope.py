@@ -10,19 +10,19 @@ from math import ceil, radians, tan
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, distinct
-from headscarp.core.common.progress import Progress
-from headscarp.core.decisions.classmap import ClassMap
-from headscarp.core.geometry.coverage_fractions import OFF_GRID, CoverageFractions
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.geometry.shapes import Shapes
-from headscarp.core.raster.band import Band
-from headscarp.core.raster.stack import Block, Stack
-from headscarp.core.settings import SLOPING_DEGREES
-from headscarp.core.terrain.flow import step_lengths
-from headscarp.core.terrain.focal import in_box
-from headscarp.core.terrain.neighbours import any_neighbour, around, steps, strips
-from headscarp.core.terrain.radii import margin_for
+from ..common.arrays import Bools, Floats, Ints, distinct
+from ..common.progress import Progress
+from ..geometry.coverage_fractions import OFF_GRID, CoverageFractions
+from ..geometry.grid import Grid, Window
+from ..geometry.shapes import Shapes
+from ..raster.band import Band
+from ..raster.stack import Block, Stack
+from ..settings import SLOPING_DEGREES
+from ..terrain.flow import step_lengths
+from ..terrain.focal import in_box
+from ..terrain.neighbours import any_neighbour, around, steps, strips
+from ..terrain.radii import margin_for
+from .classmap import ClassMap
 
 LEAST_FALL = 1 / 3  # Of the steepest way down: on a plane, within about 70° of it.
 FLAT_SPAN = 20  # Metres across which ground is judged flat.

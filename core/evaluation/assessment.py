@@ -1,51 +1,54 @@
-"""What a run found: all that its metrics and its report are made from."""
+"""How good a model or a map is, as far as the table of samples can tell."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from headscarp.core.evaluation.class_table import ClassRow
-from headscarp.core.evaluation.cross_validation import CrossValidation
-from headscarp.core.evaluation.skill import Skill
-from headscarp.core.evaluation.uncertainty import Uncertainty
-from headscarp.core.model_file.model import Model
-from headscarp.core.raster.picking import Preview
-from headscarp.core.sampling.cell_samples import SamplingDesign
-from headscarp.core.sampling.study_area import StudyArea
-from headscarp.core.workflow.slope_checks import SlopeBaseline
+from ..data.design import SamplingDesign
+from ..data.factor import Factor
+from ..methods.method import Method
+from ..methods.scorer import Scorer
+from .class_table import ClassRow
+from .cross_validation import CrossValidation
+from .skill import Skill
+from .uncertainty import Uncertainty
 
 
-@dataclass(frozen=True)
-class Result:
-    study_area: StudyArea
+@dataclass(frozen=True, kw_only=True)
+class Assessment:
+    """The tests of one model, or of a map that was made elsewhere, which has no method and no cross-validation."""
+
     design: SamplingDesign
     validation: str
-    model: Model | None  # None for a map that was made elsewhere.
     train: Skill | None
     test: Skill | None
     classes: Sequence[ClassRow]
-    scores: Preview
-    terrain: SlopeBaseline
-    notes: Sequence[str]
-    cross_validation: CrossValidation | None = (
-        None  # The model's own folds, even where `test` allows for having picked it.
-    )
+    method: Method | None = None
+    cross_validation: CrossValidation | None = None  # The model's own, even where `test` allows for having chosen it.
     uncertainty: Uncertainty | None = None
 
     @property
     def auc(self) -> float | None:
+        """The test AUC, if there was a test."""
         return self.test.auc if self.test else None
 
     @property
-    def scorer(self) -> Any:
-        return self.model and self.model.scorer
+    def scorer(self) -> Scorer | None:
+        """The fitted model."""
+        return self.cross_validation.scorer if self.cross_validation else None
+
+    @property
+    def factors(self) -> list[Factor]:
+        """The factors, in the order of the samples' values."""
+        return self.design.everything.factors
 
     def metrics(self) -> dict[str, Any]:
+        """Return the figures of the METRICS output, as JSON data."""
         return {
-            "method": self.model and self.model.method.id,
+            "method": self.method and self.method.id,
             "validation": self.validation,
-            "factors": [factor.name for factor in self.model.factors] if self.model else [],
-            "landslides": {"given": self.study_area.inventory.given, "used": len(self.design.everything.landslides)},
+            "factors": [factor.name for factor in self.factors] if self.method else [],
+            "landslides": {"given": self.design.given_landslides, "used": len(self.design.everything.landslides)},
             "non_landslides": len(self.design.everything.stable_samples()),
             "train": self.train and self.train.to_record(),
             "test": self.test and self.test.to_record(),

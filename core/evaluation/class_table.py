@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.classes.class_breaks import class_names
-from headscarp.core.classes.histogram import Histogram
-from headscarp.core.common.arrays import Floats, Ints, count_below
-from headscarp.core.evaluation.confusion import ratio
-from headscarp.core.evaluation.roc import share_below
+from ..classes.class_breaks import class_names
+from ..classes.histogram import Histogram
+from ..common.arrays import Floats, Ints, count_below
+from .confusion import ratio
+from .roc import share_below
 
 
 @dataclass(frozen=True)

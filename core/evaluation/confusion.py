@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from headscarp.core.evaluation.roc import Scores
+from .roc import Scores
 
 
 class Confusion(NamedTuple):

@@ -6,16 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.parallel import run_jobs
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.training import TrainingSet
-from headscarp.core.evaluation.class_table import carry_over
-from headscarp.core.evaluation.confusion import Confusion
-from headscarp.core.evaluation.skill import ScoredSamples, Skill
-from headscarp.core.methods.scorer import Scorer
-from headscarp.core.sampling.cell_samples import SamplingDesign
-from headscarp.core.sampling.study_area import StudyArea
+from ..common.arrays import Floats
+from ..common.parallel import run_jobs
+from ..common.progress import Progress
+from ..data.design import SamplingDesign
+from ..data.training import TrainingSet
+from ..methods.scorer import Scorer
+from .class_table import carry_over
+from .confusion import Confusion
+from .skill import ScoredSamples, Skill
 
 Fit = Callable[[TrainingSet, Progress], Scorer]
 
@@ -34,21 +33,19 @@ class CrossValidation:
     fold_scorers: Sequence[Scorer] = ()
 
     @classmethod
-    def of(cls, fit: Fit, study_area: StudyArea, design: SamplingDesign, progress: Progress) -> "CrossValidation":
+    def run(cls, fit: Fit, design: SamplingDesign, progress: Progress) -> "CrossValidation":
         scorers = run_jobs([partial(fit_one, fit, design, number) for number in design.fits], progress)
-        return cls.of_scorers(scorers, study_area, design, progress.still(at_end=True))
+        return cls.from_scorers(scorers, design, progress.still(at_end=True))
 
     @classmethod
-    def of_scorers(
-        cls, scorers: Sequence[Scorer], study_area: StudyArea, design: SamplingDesign, progress: Progress
-    ) -> "CrossValidation":
+    def from_scorers(cls, scorers: Sequence[Scorer], design: SamplingDesign, progress: Progress) -> "CrossValidation":
         """One scorer for each of the design's fits."""
-        split, ground, final = design.split, study_area.summary.surveyed_sample[:AREA_CELLS], scorers[0]
+        split, ground, final = design.split, design.surveyed_sample[:AREA_CELLS], scorers[0]
         trained, final_threshold = _fit_to_training(final, design.final, final.score(ground.values))
         train = Skill([trained], Confusion.at_thresholds([trained.sides()], [final_threshold]), final.is_index)
 
-        region = split.of_cells(study_area.stack.grid, ground.cell)
-        whole_map = study_area.summary.map_sample[:AREA_CELLS].values
+        region = split.folds_at(ground.id, *ground.place)
+        whole_map = design.map_sample[:AREA_CELLS].values
         final_map = final.score(whole_map)
         folds, thresholds, held_out, used = [], [], [], []
         for fold in progress.each(split.folds):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.evaluation.skill import ScoredSamples
-from headscarp.core.methods.scorer import Scorer
+from ..common.arrays import Floats
+from ..common.progress import Progress
+from ..data.factor import Factor, Kind
+from ..methods.scorer import Scorer
+from .skill import ScoredSamples
 
 SHUFFLED_CELLS = 4000  # Per fold and factor: small folds are shuffled several times, and large ones thinned.
 BACKGROUND_CELLS = 200

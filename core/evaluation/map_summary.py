@@ -1,18 +1,17 @@
 """One of several maps that are set side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
+from ..classes.class_breaks import ClassBreaks
+from ..classes.histogram import Histogram
+from ..common.arrays import Floats, Ints, count_below, usual_range
+from .class_table import ClassRow, class_table
+from .significance import SignificanceTests
+from .skill import Skill
 
-from headscarp.core.classes.class_breaks import ClassBreaks
-from headscarp.core.classes.histogram import Histogram
-from headscarp.core.common.arrays import Floats, count_below
-from headscarp.core.evaluation.class_table import ClassRow, class_table
-from headscarp.core.evaluation.significance import SignificanceTests
-from headscarp.core.evaluation.skill import Skill
-from headscarp.core.raster.picking import usual_range
+Score = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -21,33 +20,27 @@ class MapSummary:
     train: Skill | None
     test: Skill | None
     classes: Sequence[ClassRow]
-    picture: Floats  # Its classes from 0, on the survey's preview; NaN where it has none.
+    classify: Callable[[Floats], Ints]  # From values by (factor, sample) to classes from 0.
     usual_range: tuple[float, float]  # Of its scores.
 
     @classmethod
-    def of(
+    def from_scores(
         cls,
         name: str,
-        train: Skill | None,
-        test: Skill | None,
-        class_breaks: ClassBreaks,
+        score: Score,
+        skills: tuple[Skill | None, Skill | None],
+        rule: ClassBreaks,
         held_out: Floats | None,
         area: Floats,
-        picture: Floats,
     ) -> "MapSummary":
-        """The last three are scores. Classes come from `area`, a sample of the surveyed ground, which is quick."""
-        histogram = Histogram.from_values(area)
-        breaks = class_breaks.breaks(histogram, held_out)
-        trained = train.sides[0].landslides if train else None
+        """Summarise a map from its training and test skill, and its scores of held-out landslides and of the area.
+
+        The classes come from `area`, a sample of the surveyed ground, which is quicker than the whole map.
+        """
+        histogram, (train, test) = Histogram.from_values(area), skills
+        breaks, trained = rule.breaks(histogram, held_out), train.sides[0].landslides if train else None
         rows = class_table(breaks.tolist(), histogram, histogram.counts_between(breaks), None, held_out, trained)
-        return cls(
-            name,
-            train,
-            test,
-            rows,
-            np.where(np.isnan(picture), np.nan, count_below(picture, breaks)),
-            usual_range(area),
-        )
+        return cls(name, train, test, rows, lambda values: count_below(score(values), breaks), usual_range(area))
 
     def __str__(self) -> str:
         return f"{self.name}: test AUC {self.test.auc:.3f}." if self.test else f"{self.name}: not tested."
@@ -60,3 +53,7 @@ class MapSummary:
 def compare(tests: dict[str, Skill | None]) -> SignificanceTests | None:
     sides = {name: test.sides for name, test in tests.items() if test}
     return SignificanceTests.from_scores(sides) if len(sides) > 1 else None
+
+
+def ranked(summaries: Sequence[MapSummary]) -> list[MapSummary]:
+    return sorted(summaries, key=lambda map_summary: -map_summary.test.auc if map_summary.test else 0)

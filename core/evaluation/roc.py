@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
+from ..common.arrays import Floats
 
 Z95 = NormalDist().inv_cdf(0.975)
 CHANCE_VARIANCE = 1 / 12  # Of a placement, when scores are guesses.

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.evaluation.roc import Scores
+from ..common.arrays import Floats
+from .roc import Scores
 
 LEVEL = 0.05
 NEGLIGIBLE = 0.002  # Placements this close differ only where Float32 has rounded two scores into one.

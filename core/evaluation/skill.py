@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats
-from headscarp.core.data.samples import Samples
-from headscarp.core.evaluation.confusion import Confusion
-from headscarp.core.evaluation.roc import Scores, auc_interval, gain_interval, mean_auc, mean_curve
-from headscarp.core.settings import SLOPING_DEGREES
+from ..common.arrays import Bools, Floats
+from ..data.samples import Samples
+from ..settings import SLOPING_DEGREES
+from .confusion import Confusion
+from .roc import Scores, auc_interval, gain_interval, mean_auc, mean_curve
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,7 @@ class SlopeCheck:
     sloping_auc: float | None
 
     @classmethod
-    def from_slopes(
-        cls, folds: Sequence[ScoredSamples], slopes: Sequence[Floats], in_degrees: bool
-    ) -> "SlopeCheck | None":
+    def from_slopes(cls, folds: Sequence[ScoredSamples], slopes: Sequence[Floats]) -> "SlopeCheck | None":
         pairs = [(fold, slope, ~np.isnan(slope)) for fold, slope in zip(folds, slopes, strict=True)]
         pairs = [(fold, slope, known) for fold, slope, known in pairs if fold.sides(among=known).complete]
         alone = [fold.sides(slope, known) for fold, slope, known in pairs]
@@ -48,9 +46,7 @@ class SlopeCheck:
             return None
         gain = gain_interval([fold.sides(among=known) for fold, _, known in pairs], alone)
         sloping = mean_auc([fold.sides(among=slope >= SLOPING_DEGREES) for fold, slope, _ in pairs])
-        return cls(
-            sum(len(fold.landslides) for fold in alone), auc, mean_curve(alone), gain, sloping if in_degrees else None
-        )
+        return cls(sum(len(fold.landslides) for fold in alone), auc, mean_curve(alone), gain, sloping)
 
 
 @dataclass(frozen=True)

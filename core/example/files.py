@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 from osgeo import gdal, ogr, osr
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.staging import Staging, write_error
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.example.landscape import CELL_SIZE, FACTORS, simulate
-from headscarp.core.geometry import crs
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.opening import open_band
-from headscarp.core.raster.stack import Stack
-from headscarp.core.raster.writer import write_raster
-from headscarp.core.settings import ExampleSettings
+from ..common.arrays import Floats
+from ..common.progress import Progress
+from ..common.staging import Staging, write_error
+from ..data.factor import Factor, Kind
+from ..errors import HeadscarpError
+from ..geometry import crs
+from ..geometry.grid import Grid
+from ..raster.band import Raster
+from ..raster.opening import open_band
+from ..raster.stack import Stack
+from ..raster.writer import write_raster
+from ..settings import ExampleSettings
+from .landscape import CELL_SIZE, FACTORS, simulate
 
 SIMULATED_SIDE = 800  # A larger size gives the same ground in finer cells.
 FILES = (
@@ -68,7 +68,8 @@ def _check_folder(folder: Path) -> None:
 
 def _refine(path: Path, grid: Grid, progress: Progress) -> None:
     stack = Stack([open_band(Raster(str(path)))], grid)
-    write_raster(path, grid, stack.factors, stack.map(lambda block: block.values, progress))
+    with Staging() as staging:  # The file is read while its successor is written.
+        write_raster(staging.path(path), grid, stack.factors, stack.map(lambda block: block.values, progress))
 
 
 @contextmanager

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.example.relief import Relief, erode, smooth_noise
-from headscarp.core.terrain.surface import Surface
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
+from ..data.factor import Factor, Kind, Role
+from ..terrain.surface import Surface
+from .relief import Relief, erode, smooth_noise
 
 CELL_SIZE = 20.0
 STREAM_CATCHMENT = 3e5  # Square metres.
@@ -19,7 +19,7 @@ WEAKNESS = np.array([0, -1.0, 1.3, 0.0, -1.0, 0.6])  # By code, in log odds.
 LAND_COVER = {1: "Forest", 2: "Pasture", 3: "Crops", 4: "Bare ground"}
 EXPOSURE = np.array([0, -0.5, 0.3, 0.0, 0.9])
 FACTORS = (
-    *(Factor("dem"), Factor("slope"), Factor("aspect", Kind.CIRCULAR)),
+    *(Factor("dem", unit="m"), Factor("slope", role=Role.SLOPE, unit="°"), Factor("aspect", Kind.CIRCULAR)),
     Factor("geology", Kind.CATEGORICAL, dict(GEOLOGY.items())),
     Factor("land_cover", Kind.CATEGORICAL, dict(LAND_COVER.items())),
     *map(Factor, ("rainfall", "stream_distance", "road_distance", "true_susceptibility")),

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse import coo_array, csgraph
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
 
 HILLSLOPE_CATCHMENT = 20_000  # Square metres; with less, ground stands at its steepest.
 CONCAVITY = 0.65

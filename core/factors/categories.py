@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from headscarp.core.common.arrays import Ints, distinct, expand
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.geometry.grid import Grid, Window
+from ..common.arrays import Ints, distinct, expand
+from ..geometry.cell_runs import CellRuns
+from ..geometry.grid import Grid, Window
 
 LARGEST_OWN_CODE = 2**16 - 1
 

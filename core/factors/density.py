@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, expand
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.terrain.focal import DiscSum
+from ..common.arrays import Floats, Ints, expand
+from ..geometry.grid import Grid, Window
+from ..terrain.focal import DiscSum
 
 MILLIMETRES = 1e6  # In a kilometre. Lengths are whole millimetres, so that their sums are exact.
 PIECE = 0.25  # Of a cell: lines are cut this short, and each piece goes to the cell of its middle.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from headscarp.core.common.arrays import finite_numbers
-from headscarp.core.settings import ELEVATION_UNITS, TERRAIN_FACTORS, TerrainSettings
+from ..common.arrays import finite_numbers
+from ..settings import ELEVATION_UNITS, TERRAIN_FACTORS, TerrainSettings
 
 TERRAIN_FIELDS = "derive", "relief_radius", "stream_threshold", "density_radius", "context_radii"
 

@@ -7,8 +7,8 @@ beyond the window and the grid.
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, coarsened, expand
-from headscarp.core.geometry.grid import Grid, Window
+from ..common.arrays import Floats, Ints, coarsened, expand
+from ..geometry.grid import Grid, Window
 
 TILE = 256
 LEAF = 8  # The side of a block whose cells are measured against all its points.

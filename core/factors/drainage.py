@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from osgeo import gdal
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.stack import Stack
-from headscarp.core.settings import ROUTING_BYTES, STREAM_CELLS
-from headscarp.core.terrain.flow import route, step_lengths
-from headscarp.core.terrain.radii import round_cell_size
+from ..common.arrays import Floats
+from ..common.progress import Progress
+from ..errors import HeadscarpError
+from ..geometry.grid import Window
+from ..raster.stack import Stack
+from ..settings import ROUTING_BYTES, STREAM_CELLS
+from ..terrain.flow import route, step_lengths
+from ..terrain.radii import round_cell_size
 
 USABLE_MEMORY = 0.75  # Of the machine's; the rest is for QGIS and the system.
 

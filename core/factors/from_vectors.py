@@ -1,36 +1,47 @@
 """The ways in which a vector layer becomes a factor. Each field is the parameter of its name in capitals."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.typed_numbers import parse_nodata
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.data.factor_classes import exact
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.factors.categories import Categories, number_classes
-from headscarp.core.factors.density import Density, pieces
-from headscarp.core.factors.distance import Distance, points_along
-from headscarp.core.factors.kriging import Kriging, Variogram
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.geometry.placement import misplaced
-from headscarp.core.geometry.shapes import POINT, POLYGON, Shapes
-from headscarp.core.raster.band import ABSURD
-from headscarp.core.raster.features import as_text
-from headscarp.core.raster.inspection.nodata_codes import CodeRule, how_to_keep
-from headscarp.core.raster.inspection.patches import median_or
-from headscarp.core.settings import DENSITY_CELLS, MAX_CODES, MAX_GAUGES, VARIOGRAMS
-from headscarp.core.terrain.focal import DiscSum
-from headscarp.core.terrain.radii import margin_for, round_cell_size
-from headscarp.core.workflow.make_factors import WindowedFactor
+from ..common.arrays import Bools, Floats, Ints
+from ..common.progress import Progress
+from ..common.text import exact
+from ..common.typed_numbers import parse_nodata
+from ..data.factor import Factor, Kind
+from ..errors import HeadscarpError
+from ..geometry.cell_runs import CellRuns
+from ..geometry.grid import Grid, Window
+from ..geometry.placement import misplaced
+from ..geometry.shapes import POINT, POLYGON, Shapes
+from ..raster.band import ABSURD
+from ..raster.features import as_text
+from ..raster.inspection.nodata_codes import CodeRule, how_to_keep
+from ..raster.inspection.patches import median_or
+from ..settings import DENSITY_CELLS, MAX_CODES, MAX_GAUGES, VARIOGRAMS
+from ..terrain.focal import DiscSum
+from ..terrain.radii import margin_for, round_cell_size
+from .categories import Categories, number_classes
+from .density import Density, pieces
+from .distance import Distance, points_along
+from .kriging import Kriging, Variogram
 
 FARTHEST = 500_000  # Metres. A layer that comes no nearer to the grid has the wrong CRS.
 LEAST_GAUGES = 3
 MISSING = "", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"
+
+
+@dataclass(frozen=True)
+class WindowedFactor:
+    """A factor, and how to work out a window of it."""
+
+    factor: Factor
+    compute: Callable[[Window], NDArray[Any]]
+    margin: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,7 +52,7 @@ class DistanceTo:
     def __call__(self, shapes: Shapes, grid: Grid, progress: Progress) -> WindowedFactor:
         first, second, _ = _segments_in_reach(shapes, grid, progress)
         distance = Distance(points_along(first, second, grid), grid)
-        factor = Factor(self.name or f"{shapes.features.name}_distance")
+        factor = Factor(self.name or f"{shapes.features.name}_distance", unit="m")
         if self.outlines or not shapes.having(POLYGON).any():
             return WindowedFactor(factor, distance)
         inside = CellRuns.from_shapes(shapes, grid, progress, keep_small=False).only(shapes.having(POLYGON))
@@ -200,3 +211,6 @@ def _metres_beyond(first: Floats, second: Floats, grid: Grid) -> Floats:
 
 def _outside(shapes: Shapes, grid: Grid) -> HeadscarpError:
     return misplaced("The layer lies far from the grid", shapes.extent, grid)
+
+
+Recipe = DistanceTo | DensityOf | CategoriesOf | KrigingOf

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, coarsened
-from headscarp.core.common.progress import Progress
-from headscarp.core.geometry.grid import Grid, Window
+from ..common.arrays import Floats, coarsened
+from ..common.progress import Progress
+from ..geometry.grid import Grid, Window
 
 FITTED_GAUGES = 300  # The variogram is fitted to at most this many.
 NUGGET_SHARES = np.array([1e-6, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8])

@@ -6,30 +6,43 @@ from functools import cached_property
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.typed_numbers import parse_breaks
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.factors.density import Density
-from headscarp.core.factors.distance import Distance
-from headscarp.core.raster.stack import Block, Stack
-from headscarp.core.settings import (
-    CONTEXT,
-    CONTEXT_CELLS,
-    DENSITY_CELLS,
-    RELIEF_CELLS,
-    TERRAIN_FACTORS,
-    TerrainSettings,
-)
-from headscarp.core.terrain.focal import DiscSum, disc_reach, in_box, in_disc
-from headscarp.core.terrain.radii import margin_for, round_cell_size
-from headscarp.core.terrain.surface import Surface
+from ..common.arrays import Floats
+from ..common.progress import Progress
+from ..common.typed_numbers import parse_breaks
+from ..data.factor import Factor, Kind, Role
+from ..errors import HeadscarpError
+from ..raster.stack import Block, Stack
+from ..settings import CONTEXT_CELLS, DENSITY_CELLS, RELIEF_CELLS, TERRAIN_FACTORS, TerrainSettings
+from ..terrain.focal import DiscSum, disc_reach, in_box, in_disc
+from ..terrain.radii import margin_for, round_cell_size
+from ..terrain.surface import Surface
+from .density import Density
+from .distance import Distance
 
 STREAM_FACTORS = {"stream_distance", "stream_density"}
 FLOW_FACTORS = {"twi", "spi", *STREAM_FACTORS}
 LEAST_TANGENT = 0.001  # Keeps the wetness of level ground finite.
 MOST_CONTEXT_RADII = 10
+BASIC = (
+    Factor("elevation", unit="m", title="Elevation"),
+    Factor("slope", role=Role.SLOPE, unit="°", title="Slope"),
+    Factor("aspect", Kind.CIRCULAR, title="Aspect"),
+    Factor("curvature", unit="1/m", title="Curvature"),
+    Factor("plan_curvature", unit="1/m", title="Plan curvature"),
+    Factor("profile_curvature", unit="1/m", title="Profile curvature"),
+    Factor("twi", title="Topographic wetness index"),
+    Factor("spi", unit="m", title="Stream power index"),
+    Factor("relief", unit="m", title="Relief"),
+    Factor("stream_distance", unit="m", title="Distance to streams"),
+    Factor("stream_density", unit="km/km²", title="Stream density"),
+)
+CONTEXT = (  # At each radius.
+    Factor("above_mean", role=Role.CONTEXT, unit="m", title="Above the mean"),
+    Factor("above_lowest", role=Role.CONTEXT, unit="m", title="Above the lowest"),
+    Factor("below_highest", role=Role.CONTEXT, unit="m", title="Below the highest"),
+    Factor("mean_slope", role=Role.CONTEXT, unit="°", title="Mean slope"),
+    Factor("slope_spread", role=Role.CONTEXT, unit="°", title="Slope spread"),
+)
 
 
 class TerrainFactors:
@@ -54,7 +67,7 @@ class TerrainFactors:
         self.margin = max(margins)
         self.least_tangent = _least_tangent(dem) if "twi" in self.names else LEAST_TANGENT
         if FLOW_FACTORS.intersection(self.names):
-            from headscarp.core.factors.drainage import Drainage
+            from .drainage import Drainage
 
             threshold = settings.stream_threshold if STREAM_FACTORS.intersection(self.names) else None
             self.drainage = Drainage.from_dem(dem, threshold, settings.may_coarsen, progress)
@@ -66,9 +79,13 @@ class TerrainFactors:
 
     @property
     def factors(self) -> list[Factor]:
-        names = [name for name in self.names if name != "context"]
-        names += [f"{name}_{radius:g}m" for radius in self.context_radii for name in CONTEXT]
-        return [Factor(name, Kind.CIRCULAR if name == "aspect" else Kind.CONTINUOUS) for name in names]
+        """The factors that are made, in the order of their bands."""
+        context = [
+            replace(factor, name=f"{factor.name}_{radius:g}m", title=f"{factor.title} within {radius:g} m")
+            for radius in self.context_radii
+            for factor in CONTEXT
+        ]
+        return [*(factor for factor in BASIC if factor.name in self.names), *context]
 
     @cached_property
     def stream_distance(self) -> Distance:

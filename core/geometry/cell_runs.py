@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, among, distinct, expand
-from headscarp.core.common.progress import Progress
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.geometry.shapes import POLYGON, Shapes
+from ..common.arrays import Bools, Floats, Ints, among, distinct, expand
+from ..common.progress import Progress
+from .grid import Grid, Window
+from .shapes import POLYGON, Shapes
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, expand
-from headscarp.core.common.progress import Progress
-from headscarp.core.geometry.cell_runs import cell_areas, filled
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.geometry.segments import Segments
-from headscarp.core.geometry.shapes import LINE, POINT, POLYGON, Shapes
+from ..common.arrays import Floats, Ints, expand
+from ..common.progress import Progress
+from .cell_runs import cell_areas, filled
+from .grid import Grid, Window
+from .segments import Segments
+from .shapes import LINE, POINT, POLYGON, Shapes
 
 MANY_CENTRES = 100  # A polygon that holds this many cell centres is counted by them, as QGIS's zonal tools count.
 ROUNDING = 1e-5  # Of a cell: a vertex this near a grid line is on it.

@@ -9,8 +9,8 @@ from typing import TypeVar
 import numpy as np
 from osgeo import gdal, osr
 
-from headscarp.core.common import parallel
-from headscarp.core.common.arrays import Floats
+from ..common import parallel
+from ..common.arrays import Floats
 
 Result = TypeVar("Result")
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from osgeo import gdal
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.geometry import crs as systems
+from ..common.arrays import Floats, Ints
+from . import crs as systems
 
 SAME_PLACE = 1e-3  # Of a cell: a smaller shift is rounding.
 TRUE_TO_SCALE = 0.01  # A projection that distorts less is taken at its word, as every GIS takes it.

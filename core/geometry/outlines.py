@@ -11,13 +11,13 @@ from struct import pack
 import numpy as np
 from osgeo import gdal, gdal_array, ogr
 
-from headscarp.core.common.arrays import Floats, Ints, expand
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.staging import write_error
-from headscarp.core.errors import Cancelled
-from headscarp.core.geometry.cell_runs import cell_areas
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.geometry.shapes import VERTEX_BYTES, rings_of
+from ..common.arrays import Floats, Ints, expand
+from ..common.progress import Progress
+from ..common.staging import write_error
+from ..errors import Cancelled
+from .cell_runs import cell_areas
+from .grid import Grid
+from .shapes import VERTEX_BYTES, rings_of
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, expand
-from headscarp.core.geometry.grid import Grid
+from ..common.arrays import Bools, Floats, Ints, expand
+from .grid import Grid
 
 
 class Segments(NamedTuple):

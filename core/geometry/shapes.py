@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from osgeo import gdal, ogr
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, distinct
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry import crs as systems
-from headscarp.core.geometry.grid import Extent, Grid
-from headscarp.core.geometry.placement import true_crs
-from headscarp.core.raster.features import Features
+from ..common.arrays import Bools, Floats, Ints, distinct
+from ..common.progress import Progress
+from ..errors import HeadscarpError
+from ..raster.features import Features
+from . import crs as systems
+from .grid import Extent, Grid
+from .placement import true_crs
 
 POINT, LINE, POLYGON = 0, 1, 2
 VERTEX_BYTES = 16

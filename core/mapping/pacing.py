@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from headscarp.core.methods.method import Method
-from headscarp.core.raster.band import Band
-from headscarp.core.settings import Settings
+from ..methods.method import Method
+from ..raster.band import Band
+from ..settings import Settings
 
 READING, WRITING = 10e-9, 50e-9  # For one value.
 SCORED_IN_TESTS = 400_000

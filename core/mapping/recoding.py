@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.data.factor import Factor, normalised
-from headscarp.core.data.factor_classes import exact
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.raster.band import Band
+from ..common.arrays import Floats
+from ..common.text import exact, normalised
+from ..data.factor import Factor
+from ..errors import HeadscarpError
+from ..raster.band import Band
 
 NAMED = 6  # Classes in a message.
 

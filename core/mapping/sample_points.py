@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.common.table_files import spreadsheet_safe
-from headscarp.core.data.samples import Samples
-from headscarp.core.data.training import TrainingSet
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.geometry.grid import Grid
+from ..common.table_files import spreadsheet_safe
+from ..data.samples import Samples
+from ..data.training import TrainingSet
+from ..geometry.grid import Grid
+from .result import MapResult
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def training_points(training: TrainingSet, grid: Grid) -> Points:
     return points
 
 
-def test_points(result: Result) -> Points:
+def test_points(result: MapResult) -> Points:
     folds = result.test.folds if result.test else []
     points = _points(sum((fold.samples for fold in folds), result.design.test[:0]), result.study_area.stack.grid)
     points.columns["score"] = np.concatenate([[], *(fold.score for fold in folds)]).tolist()
@@ -48,4 +48,4 @@ def _points(samples: Samples, grid: Grid) -> Points:
         "landslide_id": [number or None for number in samples.landslide.tolist()],
         "fold": samples.fold.tolist(),
     }
-    return Points(grid.crs, grid.centres(samples.cell).tolist(), columns)
+    return Points(grid.crs, grid.centres(samples.id).tolist(), columns)

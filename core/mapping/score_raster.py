@@ -10,20 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headscarp.core.classes.class_breaks import class_writer, classes_of
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor
-from headscarp.core.data.factor_classes import FactorClasses
-from headscarp.core.mapping.recoding import Recoding
-from headscarp.core.model_file.model import Model
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.opening import open_band
-from headscarp.core.raster.picking import Preview
-from headscarp.core.raster.stack import Block, Stack
-from headscarp.core.raster.windows import ExecutorFactory, threads
-from headscarp.core.raster.writer import raster_writer
-from headscarp.core.sampling.factor_summary import FactorSummary
+from ..classes.class_breaks import classes_of
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
+from ..data.factor import Factor
+from ..data.factor_classes import FactorClasses
+from ..model_file.model import Model
+from ..raster.band import Raster
+from ..raster.opening import open_band
+from ..raster.picking import Preview
+from ..raster.stack import Block, Stack
+from ..raster.windows import ExecutorFactory, threads
+from ..raster.writer import raster_writer
+from ..sampling.factor_summary import FactorSummary
+from .class_raster import class_writer
+from .recoding import Recoding
 
 PREVIEW_SIDE = 1400
 

@@ -1,8 +1,6 @@
-"""The catalogue of methods, with their defaults. The dialogs read it at load, so nothing heavy is imported."""
+"""The catalogue of methods, by id. The dialogs read it when QGIS starts, so nothing heavy is imported."""
 
-from headscarp.core.methods.ensemble import ENSEMBLE, SINGLE_METHODS
-from headscarp.core.methods.method import ConfiguredMethod, Method, load
+from . import ensemble
+from .families import SINGLE_METHODS
 
-__all__ = ["ENSEMBLE", "METHODS", "SINGLE_METHODS", "ConfiguredMethod", "Method", "load"]
-
-METHODS = {**SINGLE_METHODS, ENSEMBLE.id: ENSEMBLE}
+METHODS = {**SINGLE_METHODS, **{method.id: method for method in ensemble.FAMILY}}

@@ -1,39 +1,66 @@
 """What is known of a method without importing its mathematics."""
 
-from dataclasses import dataclass, replace
-from importlib import import_module
-from typing import Any
+from __future__ import annotations
 
-from headscarp.core.common.packages import missing_packages
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.settings import TRAINING_DRAWS, Checked, Settings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from ..common.packages import missing_packages
+from ..errors import HeadscarpError
+from ..settings import TRAINING_DRAWS, Checked, Settings
+
+if TYPE_CHECKING:
+    from ..common.progress import Progress
+    from ..data.design import SamplingDesign
+    from ..data.factor import Factor
+    from ..data.training import TrainingSet
+    from .scorer import Scorer
+
+
+class MethodOptions(Checked):
+    """A method's own parameters, and the way from them to a fitted model.
+
+    The dialogs read these classes when QGIS starts, so each imports its mathematics only when it is called.
+    """
+
+    def fit_scorer(self, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> Scorer:
+        """Fit the method to a training set."""
+        raise NotImplementedError
+
+    @classmethod
+    def read(cls, record: dict[str, Any], factors: Sequence[Factor]) -> Scorer:
+        """Rebuild a fitted model. A damaged record raises `ValueError`, `TypeError` or `KeyError`."""
+        raise NotImplementedError
+
+    def member_methods(self) -> list[Method]:
+        """List the other methods that this one combines. Most methods have none."""
+        return []
+
+    def combine(self, fitted: Sequence[Scorer], training: TrainingSet) -> Scorer:
+        """Make one model of the `member_methods`, which have been fitted to this training set."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class Method:
-    """Classes are named by their place under `core.models`, as "module.Class"."""
+    """An entry in the catalogue of methods."""
 
     id: str
     title: str
-    estimator: str = ""
-    predictor: str = ""  # What that estimator leaves behind.
-    options: type[Checked] | None = None  # Its own parameters.
-    scorer: str = "learning.pipeline.FittedPipeline"
-    encoding: str = "raw"  # This and the next are what "auto" means.
-    sampling: str = "centre"
-    is_trees: bool = False  # Whether it asks yes or no of a class, and so has no answer for an unseen one.
+    options: type[MethodOptions]
+    source: str = ""  # The publication that describes it.
+    sampling: str = "centre"  # What "auto" means.
     non_landslides: int = TRAINING_DRAWS
-    packages: tuple[str, ...] = ("scikit-learn",)  # That training needs, and a stock QGIS lacks.
+    packages: tuple[str, ...] = ()  # That training needs, and a stock QGIS lacks.
     fit_seconds: float = 0.3  # This and the next are rough, and only pace the progress bar.
     cell_nanoseconds: float = 30
 
-    def load(self) -> Any:
-        return load(self.scorer)
-
-    def configured(self, settings: Settings, options: Checked | None = None) -> "ConfiguredMethod":
+    def configured(self, settings: Settings, options: MethodOptions | None = None) -> ConfiguredMethod:
+        """Join the method to the user's choices, or say which packages it lacks."""
         if advice := missing_packages(self.packages):
             raise HeadscarpError(advice)
-        return ConfiguredMethod(self, options or (self.options() if self.options else None), settings)
+        return ConfiguredMethod(self, options or self.options(), settings)
 
 
 @dataclass(frozen=True)
@@ -41,26 +68,21 @@ class ConfiguredMethod:
     """A method, with what the user chose for it."""
 
     method: Method
-    options: Any
+    options: MethodOptions
     settings: Settings
 
-    @property
-    def encoding(self) -> str:
-        return self.method.encoding if self.settings.encoding == "auto" else self.settings.encoding
+    def members(self) -> list[ConfiguredMethod]:
+        """List the methods that this one combines, each with its own defaults."""
+        return [method.configured(self.settings) for method in self.options.member_methods()]
 
-    @property
-    def sampling(self) -> str:
-        return self.method.sampling if self.settings.sampling == "auto" else self.settings.sampling
+    def adapted(self, design: SamplingDesign) -> SamplingDesign:
+        """Return a design that other methods may share, with the samples that this method takes."""
+        return replace(design, everything=self._own_samples(design.everything))
 
-    def adapt(self, training: Any) -> Any:
-        """A `TrainingSet` that other methods may share, with the samples that this one takes."""
-        return replace(training, every_cell=self.sampling == "all", draws=self.method.non_landslides)
+    def fit(self, training: TrainingSet, progress: Progress) -> Scorer:
+        """Fit the method to its own samples of the training set."""
+        return self.options.fit_scorer(self._own_samples(training), self, progress)
 
-    def fit(self, training: Any, progress: Any) -> Any:
-        """Gives a `Scorer`."""
-        return self.method.load().fit(self.adapt(training), self, progress)
-
-
-def load(name: str) -> Any:
-    module, member = name.rsplit(".", 1)
-    return getattr(import_module(f".{module}", __package__), member)
+    def _own_samples(self, training: TrainingSet) -> TrainingSet:
+        sampling = self.method.sampling if self.settings.sampling == "auto" else self.settings.sampling
+        return replace(training, every_cell=sampling == "all", draws=self.method.non_landslides)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from headscarp.core.methods import METHODS
-from headscarp.core.settings import TERRAIN_FACTORS, Checked, Settings, TerrainSettings, choice
+from ..settings import TERRAIN_FACTORS, Checked, Settings, TerrainSettings, choice
+from . import METHODS
 
 STUDY_SETTINGS = Settings(classification="landslide_share")
 STUDY_TERRAIN_SETTINGS = TerrainSettings(derive=TERRAIN_FACTORS)

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, scramble
-from headscarp.core.data.landslides import Landslides
-from headscarp.core.geometry.crs import is_same, reproject
-from headscarp.core.geometry.grid import Grid
+from ..common.arrays import Bools, Floats, Ints, scramble
+from ..data.landslides import Landslides
+from ..geometry.crs import is_same, reproject
+from ..geometry.grid import Grid
 
 MARKED_CELLS = 100_000  # Beyond this, a landslide is marked by its anchor and a share of its other cells.
 MOST_PROBES = 12  # Along each side of a cell of a coarser map.
@@ -23,8 +23,8 @@ class Fingerprint:
 
     @classmethod
     def from_landslides(cls, landslides: Landslides, grid: Grid) -> "Fingerprint":
-        cells = landslides.cells.cell
-        marked = np.append(landslides.representatives.cell, cells[:: len(cells) // MARKED_CELLS + 1])
+        cells = landslides.samples.id
+        marked = np.append(landslides.representatives.id, cells[:: len(cells) // MARKED_CELLS + 1])
         return cls(grid.transform, np.unique(_marks(grid.positions(marked))))
 
     @classmethod

@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from headscarp.core.common.arrays import finite_numbers
-from headscarp.core.common.table_files import write_json
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.factors.derivation import Derivation
-from headscarp.core.methods import METHODS
-from headscarp.core.methods.method import Method
-from headscarp.core.methods.scorer import Scorer
-from headscarp.core.model_file.fingerprint import Fingerprint
-from headscarp.core.raster import tags
-from headscarp.core.settings import MAX_CLASSES, MAX_CODES, MAX_FACTORS, MAX_MODEL_BYTES
-from headscarp.core.version import VERSION
+from ..common.arrays import finite_numbers
+from ..common.table_files import write_json
+from ..data.factor import Factor, Kind, Role
+from ..errors import HeadscarpError
+from ..factors.derivation import Derivation
+from ..factors.terrain import CONTEXT
+from ..methods import METHODS
+from ..methods.method import Method
+from ..methods.scorer import Scorer
+from ..raster import tags
+from ..settings import MAX_CLASSES, MAX_CODES, MAX_FACTORS, MAX_MODEL_BYTES
+from ..version import VERSION
+from .fingerprint import Fingerprint
 
 FORMAT_VERSION = 2
 MOST_BRACKETS = 2_000_000  # Each opens a list or a record, which takes far more memory than file.
@@ -102,7 +103,7 @@ class Model:
         factors = [_read_factor(entry) for entry in record["factors"]]
         if len({factor.name.casefold() for factor in factors}) < len(factors):
             raise ValueError("two factors have one name")
-        scorer = method.load().from_record(record["scorer"], factors, method)
+        scorer = method.options.read(record["scorer"], factors)
         derivation = Derivation.from_record(record["derivation"]) if "derivation" in record else None
         [auc] = [None] if record["test_auc"] is None else finite_numbers([record["test_auc"]]).tolist()
         trained_on = Fingerprint.from_text(record["trained_on"])
@@ -110,8 +111,13 @@ class Model:
 
 
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
-    """It recorded no test, no typical values and no unit of height."""
-    factors = [{**factor, "typical_size": 0} for factor in record["factors"]]
+    """It recorded no test, no typical values and no units, and it knew a context factor by its name."""
+    roles = {factor.name: factor.role.value for factor in CONTEXT}
+    blank = {"typical_size": 0, "unit": "", "title": ""}
+    factors = [
+        {**factor, **blank, "role": roles.get(factor["name"].rpartition("_")[0], Role.ORDINARY.value)}
+        for factor in record["factors"]
+    ]
     derivation = {"derivation": {**record["derivation"], "elevation_unit": "auto"}} if "derivation" in record else {}
     return {**record, "format_version": 2, "test_auc": None, "factors": factors, **derivation}
 
@@ -120,6 +126,9 @@ def _factor_record(factor: Factor) -> dict[str, Any]:
     return {
         "name": factor.name,
         "kind": factor.kind.value,
+        "role": factor.role.value,
+        "unit": factor.unit,
+        "title": factor.title,
         "range": [factor.low, factor.high],
         "typical_size": factor.typical_size,
         "codes": list(factor.codes),
@@ -136,4 +145,5 @@ def _read_factor(record: dict[str, Any]) -> Factor:
     if not 0 < len(str.encode(record["name"])) <= LONGEST_NAME:
         raise ValueError("a factor's name is impossible")
     [size] = finite_numbers([record["typical_size"]]).tolist()
-    return Factor(record["name"], kind, labels, low, high, tuple(codes), abs(size))
+    meaning = Role(record["role"]), str(record["unit"]), str(record["title"])
+    return Factor(record["name"], kind, labels, *meaning, low, high, tuple(codes), abs(size))

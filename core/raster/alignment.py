@@ -7,14 +7,14 @@ from math import ceil
 import numpy as np
 from osgeo import gdal, gdal_array
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.data.factor import FLAT, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry import crs as systems
-from headscarp.core.geometry.grid import SAME_PLACE, Grid, Window
-from headscarp.core.raster.band import Band, Datasets, reading
-from headscarp.core.raster.resampling import block_means, carried_on
-from headscarp.core.settings import MAX_CELLS, MAX_REACH
+from ..common.arrays import Floats
+from ..data.factor import FLAT, Kind
+from ..errors import HeadscarpError
+from ..geometry import crs as systems
+from ..geometry.grid import SAME_PLACE, Grid, Window
+from ..settings import MAX_CELLS, MAX_REACH
+from .band import Band, Datasets, reading
+from .resampling import block_means, carried_on
 
 SOURCE_CELLS = 4_000_000  # The most that one resampling step reads.
 BLOCK = 256, 512  # That is reprojected at once,

@@ -9,12 +9,12 @@ from typing import Any
 
 from osgeo import gdal
 
-from headscarp.core.common.packages import missing_packages
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import Cancelled, HeadscarpError
-from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.windows import Executor
-from headscarp.core.version import VERSION
+from ..common.packages import missing_packages
+from ..common.progress import Progress
+from ..errors import Cancelled, HeadscarpError
+from ..geometry.grid import Window
+from ..version import VERSION
+from .windows import Executor
 
 PATIENCE = 5  # Seconds for the scheduler to answer,
 NO_WORKER = 10  # and for it to be without any worker.

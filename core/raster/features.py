@@ -8,8 +8,8 @@ from pathlib import Path
 
 from osgeo import ogr
 
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry import crs as systems
+from ..errors import HeadscarpError
+from ..geometry import crs as systems
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Kind, folded
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.geometry.grid import Extent, Grid
-from headscarp.core.geometry.placement import can_hold, place_band, settle_crs
-from headscarp.core.geometry.shapes import POLYGON, Shapes
-from headscarp.core.raster.alignment import Aligned
-from headscarp.core.raster.band import Band, Raster
-from headscarp.core.raster.features import Features
-from headscarp.core.raster.inspection.bands import DemRules, inspect
-from headscarp.core.raster.inspection.elevation import in_metres
-from headscarp.core.raster.opening import open_band, open_bands
-from headscarp.core.raster.stack import Stack
-from headscarp.core.settings import MAX_CELLS, MAX_FACTORS, MAX_SIDE
+from ..common.progress import Progress
+from ..common.text import folded
+from ..data.factor import Kind
+from ..errors import HeadscarpError
+from ..geometry.cell_runs import CellRuns
+from ..geometry.grid import Extent, Grid
+from ..geometry.placement import can_hold
+from ..geometry.shapes import POLYGON, Shapes
+from ..settings import MAX_CELLS, MAX_FACTORS, MAX_SIDE
+from .alignment import Aligned
+from .band import Band, Raster
+from .features import Features
+from .inspection.bands import DemRules, inspect
+from .inspection.elevation import in_metres
+from .opening import open_band, open_bands
+from .placement import place_band, settle_crs
+from .stack import Stack
 
 NEAR_EQUAL = 1.1  # Cell areas within this ratio are equally fine.
 RESAMPLING = {"near": "nearest cell", "mode": "commonest class"}
@@ -56,6 +58,11 @@ class Layers:
                 "CATEGORICAL and CIRCULAR."
             )
         return bands
+
+    def files(self) -> list[str]:
+        """List the files that the rasters are read from, which no output may replace."""
+        rasters = filter(None, (*self.factors, *self.categorical, *self.circular, self.dem, self.grid))
+        return [file for raster in rasters for band in open_bands(raster) for file in band.files]
 
     def given_bands(self) -> list[Band]:
         found: dict[tuple[str, int], Band] = {}
@@ -165,6 +172,7 @@ def resized(grid: Grid, cell_size: float | None, name: str) -> Grid:
 
 def changed(band: Band, name: str | None = None, kind: Kind | None = None) -> Band:
     factor = replace(band.factor, name=name or band.factor.name, kind=kind or band.factor.kind)
+    factor = factor if factor.name == band.factor.name else replace(factor, title="")
     return replace(band, factor=factor, kind_is_known=band.kind_is_known or bool(kind))
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats
-from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.alignment import Aligned
-from headscarp.core.raster.band import Datasets
-from headscarp.core.terrain.surface import Surface
+from ..common.arrays import Bools, Floats
+from ..geometry.grid import Window
+from ..terrain.surface import Surface
+from .alignment import Aligned
+from .band import Datasets
 
 LEVEL_DEGREES = 2  # The direction may come from another DEM, or from another formula.
 LEVEL_VALUE = 1e-3  # A slope of 0, in any unit.

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from osgeo import gdal
 
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry import crs as systems
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.raster import tags
-from headscarp.core.raster.band import ABSURD, Band, Ranges, Raster, reading
+from ..errors import HeadscarpError
+from ..geometry import crs as systems
+from ..geometry.grid import Grid
+from . import tags
+from .band import ABSURD, Band, Ranges, Raster, reading
 
 COLOURS = gdal.GCI_RedBand, gdal.GCI_GreenBand, gdal.GCI_BlueBand
 

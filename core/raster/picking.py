@@ -7,8 +7,8 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.geometry.grid import Grid, Window
+from ..common.arrays import Bools, Floats, Ints, usual_range
+from ..geometry.grid import Grid, Window
 
 
 class CellValues:
@@ -41,7 +41,7 @@ class Preview:
         top, left = ceil(window.row / step), ceil(window.column / step)
         self.values[:, top : top + picked.shape[1], left : left + picked.shape[2]] = picked
 
-    def through(self, function: Callable[[Floats], Floats]) -> Floats:
+    def through(self, function: Callable[[Floats], Floats | Ints]) -> Floats:
         """A picture of a function from values of (band, cell) to one for each cell."""
         valid = ~np.isnan(self.values[0])
         picture = np.full(valid.shape, np.nan, np.float32)
@@ -50,13 +50,6 @@ class Preview:
 
     def usual_range(self, band: int = 0) -> tuple[float, float]:
         return usual_range(self.values[band])
-
-
-def usual_range(values: Floats) -> tuple[float, float]:
-    """Without the outliers that would leave a colour ramp unused."""
-    values = values[~np.isnan(values)]
-    low, high = np.percentile(values, (0.5, 99.5)).tolist() if len(values) else (0, 1)
-    return low, high
 
 
 class RandomSample:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats
+from ..common.arrays import Bools, Floats
 
 
 def block_means(values: Floats, down: int, across: int) -> tuple[Floats, Bools]:

@@ -7,18 +7,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import FLAT, Factor, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.raster.alignment import Aligned
-from headscarp.core.raster.band import Band, Datasets
-from headscarp.core.raster.inspection.nodata_codes import codes_note
-from headscarp.core.raster.inspection.patches import patch_windows
-from headscarp.core.raster.level_ground import LevelByDem, LevelBySize, LevelBySlope, LevelGround
-from headscarp.core.raster.windows import ExecutorFactory, map_windows, plan_windows, threads
+from ..common.arrays import Bools, Floats
+from ..common.progress import Progress
+from ..data.factor import FLAT, Factor, Kind
+from ..errors import HeadscarpError
+from ..geometry.cell_runs import CellRuns
+from ..geometry.grid import Grid, Window
+from .alignment import Aligned
+from .band import Band, Datasets
+from .inspection.nodata_codes import codes_note
+from .inspection.patches import patch_windows
+from .level_ground import LevelByDem, LevelBySize, LevelBySlope, LevelGround
+from .windows import ExecutorFactory, map_windows, plan_windows, threads
 
 Result = TypeVar("Result")
 

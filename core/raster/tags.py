@@ -1,12 +1,13 @@
-"""How a factor's name, kind and class names travel inside a raster file."""
+"""How a factor's name, kind, role, unit, title and class names travel inside a raster file."""
 
 import json
 
 from osgeo import gdal
 
-from headscarp.core.data.factor import Factor, Kind
+from ..data.factor import Factor, Kind, Role
 
 NAME, KIND, LABELS = "HEADSCARP_NAME", "HEADSCARP_KIND", "HEADSCARP_LABELS"
+ROLE, TITLE = "HEADSCARP_ROLE", "HEADSCARP_TITLE"
 # How a map was made. Its classes inherit these.
 METHOD, TRAINED_ON = "HEADSCARP_METHOD", "HEADSCARP_TRAINED_ON"
 
@@ -15,6 +16,10 @@ def write_factor(band: gdal.Band, factor: Factor) -> None:
     band.SetDescription(factor.name)
     band.SetMetadataItem(NAME, json.dumps(factor.name))
     band.SetMetadataItem(KIND, factor.kind.value)
+    band.SetMetadataItem(ROLE, factor.role.value)
+    band.SetUnitType(factor.unit)
+    if factor.title:
+        band.SetMetadataItem(TITLE, factor.title)
     if factor.labels:
         band.SetMetadataItem(LABELS, json.dumps(dict(factor.labels)))
 
@@ -24,7 +29,8 @@ def read_factor(band: gdal.Band, fallback_name: str) -> Factor:
     name = str(json.loads(tags[NAME])) if NAME in tags else fallback_name
     labels = dict(json.loads(tags[LABELS])) if LABELS in tags else _foreign_labels(band)
     named = {float(code): str(label).strip() for code, label in labels.items() if str(label).strip()}
-    return Factor(name, Kind(tags.get(KIND, Kind.CONTINUOUS)), named)
+    kind, role = Kind(tags.get(KIND, Kind.CONTINUOUS)), Role(tags.get(ROLE, Role.ORDINARY))
+    return Factor(name, kind, named, role, band.GetUnitType(), tags.get(TITLE, ""))
 
 
 def is_ours(band: gdal.Band) -> bool:

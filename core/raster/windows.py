@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from headscarp.core.common import parallel
-from headscarp.core.common.progress import Progress
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.raster.band import Band
+from ..common import parallel
+from ..common.progress import Progress
+from ..geometry.grid import Grid, Window
+from .band import Band
 
 Result = TypeVar("Result")
 

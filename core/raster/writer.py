@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from osgeo import gdal
 
-from headscarp.core.common import parallel
-from headscarp.core.common.staging import Staging, write_error
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.raster import tags, windows
+from ..common import parallel
+from ..common.staging import write_error
+from ..data.factor import Factor, Kind
+from ..errors import HeadscarpError
+from ..geometry.grid import Grid, Window
+from . import tags, windows
 
 NODATA = -9999.0  # Of continuous bands. Class codes start at 1, and 0 is their nodata.
 
@@ -60,17 +60,15 @@ def raster_writer(
         dataset.FlushCache()
 
     check_raster_name(path)
-    with Staging() as staging:
-        try:
-            staged = staging.path(path)
-            with _create(staged, grid, factors, smooth) as dataset:
-                for number, factor in enumerate(factors, 1):
-                    _describe(dataset.GetRasterBand(number), factor, provenance or {}, colours)
-                nodata = dataset.GetRasterBand(1).GetNoDataValue()
-                yield write
-            _check_whole(staged, grid)
-        except RuntimeError as error:
-            raise write_error(path.name, error) from error
+    try:
+        with _create(path, grid, factors, smooth) as dataset:
+            for number, factor in enumerate(factors, 1):
+                _describe(dataset.GetRasterBand(number), factor, provenance or {}, colours)
+            nodata = dataset.GetRasterBand(1).GetNoDataValue()
+            yield write
+        _check_whole(path, grid)
+    except RuntimeError as error:
+        raise write_error(path.name, error) from error
 
 
 def _check_whole(path: Path, grid: Grid) -> None:

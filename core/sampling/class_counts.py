@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Ints, scramble
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor_classes import FactorClasses
-from headscarp.core.data.samples import Samples
-from headscarp.core.data.splits import Split
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.raster.picking import RandomSample
-from headscarp.core.raster.stack import Block, Stack
-from headscarp.core.terrain.focal import disc_reach
+from ..common.arrays import Bools, Ints, scramble
+from ..common.progress import Progress
+from ..data.factor_classes import FactorClasses
+from ..data.samples import Samples
+from ..data.splits import Split
+from ..geometry.cell_runs import CellRuns
+from ..geometry.grid import Grid, Window
+from ..raster.picking import RandomSample
+from ..raster.stack import Block, Stack
+from ..terrain.focal import disc_reach
+from .cells import cell_folds, cell_samples
 
 TOUCHING = (1, 1)  # As a reach: the eight neighbours of a cell.
 
@@ -55,7 +56,7 @@ def count_and_draw(
 
     def count(block: Block) -> list[Ints]:
         usable = block.valid & surveyed.covers(block.window) if surveyed else block.valid
-        fold = split.of_window(grid, block.window)
+        fold = cell_folds(split, grid, block.window)
         cells = grid.cells(block.window)
         keys = scramble(cells, salt=2 * seed + 1)
         covers = _Covers(block.window)
@@ -74,8 +75,8 @@ def count_and_draw(
     totals: list[Ints] = [np.zeros((regions, size), np.int64) for size in sizes]
     for _, counts in stack.map(count, progress):
         totals = [total + more for total, more in zip(totals, counts, strict=True)]
-    drawn = [Samples.stable(*draw.result()) for draw in draws]
-    return totals, [replace(samples, fold=split.of_cells(grid, samples.cell).astype(int)) for samples in drawn]
+    drawn = [cell_samples(grid, *draw.result()) for draw in draws]
+    return totals, [replace(samples, fold=split.folds_at(samples.id, *samples.place).astype(int)) for samples in drawn]
 
 
 def _tally(rows: Ints, columns: Ints, height: int, width: int) -> Ints:
@@ -83,7 +84,7 @@ def _tally(rows: Ints, columns: Ints, height: int, width: int) -> Ints:
 
 
 class _Covers:
-    """`Area.covers` on one window, worked out once however many requests ask."""
+    """`CellRuns.covers` on one window, worked out once however many requests ask."""
 
     def __init__(self, window: Window) -> None:
         self._window = window

@@ -6,15 +6,17 @@ from functools import reduce
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, distinct, scramble, typical_size
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.data.samples import Samples
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.raster.picking import CellValues, Preview, RandomSample
-from headscarp.core.raster.stack import Block, Stack
-from headscarp.core.settings import MAX_CODES
+from ..common.arrays import Bools, Floats, Ints, distinct, scramble, typical_size
+from ..common.progress import Progress
+from ..data.factor import Factor, Kind
+from ..data.samples import Samples
+from ..errors import HeadscarpError
+from ..geometry.cell_runs import CellRuns
+from ..geometry.grid import Grid
+from ..raster.picking import CellValues, Preview, RandomSample
+from ..raster.stack import Block, Stack
+from ..settings import MAX_CODES
+from .cells import cell_samples
 
 SAMPLE_CELLS = 100_000
 TYPICAL_CELLS = 10_000
@@ -43,6 +45,7 @@ class FactorSummary:
     map_sample: Samples  # Uniform over the map, and the same for every seed.
     surveyed_sample: Samples
     preview: Preview
+    _grid: Grid
     _cells: Ints
     _values: Floats
 
@@ -76,15 +79,14 @@ class FactorSummary:
 
         coverage, found = reduce(merge, (result for _, result in stack.map(look, progress)))
         _check_overlap(stack, coverage)
-        of_map, of_surveyed = (Samples.stable(*draw.result()) for draw in (anywhere, within))
+        of_map, of_surveyed = (cell_samples(grid, *draw.result()) for draw in (anywhere, within))
         factors = list(map(_described, stack.factors, found, of_surveyed.values[:, :TYPICAL_CELLS]))
-        return cls(factors, coverage, of_map, of_surveyed, preview, cells, lookup.values)
+        return cls(factors, coverage, of_map, of_surveyed, preview, grid, cells, lookup.values)
 
     def at(self, cells: Ints, landslide: Ints | int = 0) -> Samples:
         """Those of the cells that are surveyed and have every factor."""
         values = self._values.take(np.searchsorted(self._cells, cells), axis=1)
-        nothing = np.zeros_like(cells)
-        return Samples(cells, values, nothing + landslide, nothing)[~np.isnan(values[0])]
+        return cell_samples(self._grid, cells, values, landslide)[~np.isnan(values[0])]
 
 
 def _codes_or_extremes(factor: Factor, values: Floats) -> Floats:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.geometry.shapes import Shapes
+from ..common.arrays import Bools, Ints
+from ..common.progress import Progress
+from ..geometry.grid import Grid
+from ..geometry.shapes import Shapes
 
 NEAR = 100  # Metres. Nearer parts are one landslide, as where a road cuts through it.
 SNAP = 10  # Metres. Vertices are thinned to this, so that detailed outlines cost no more.

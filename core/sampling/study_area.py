@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.raster.band import Band
-from headscarp.core.raster.layers import Layers, polygons
-from headscarp.core.raster.stack import Stack
-from headscarp.core.sampling.factor_summary import TYPICAL_CELLS, FactorSummary
-from headscarp.core.sampling.inventory import Inventories, Inventory, LabelledFeatures
+from ..common.progress import Progress
+from ..errors import HeadscarpError
+from ..geometry.cell_runs import CellRuns
+from ..raster.band import Band
+from ..raster.layers import Layers, polygons
+from ..raster.stack import Stack
+from .factor_summary import TYPICAL_CELLS, FactorSummary
+from .inventory import Inventories, Inventory, LabelledFeatures
 
 
 @dataclass(frozen=True)

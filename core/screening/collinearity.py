@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.data.factor import Kind
-from headscarp.core.data.training import TrainingSet
-from headscarp.core.methods.learning.encoders import RatioEncoder
-from headscarp.core.settings import COLLINEAR_VIF
+from ..common.arrays import Floats
+from ..data.factor import Kind
+from ..data.training import TrainingSet
+from ..methods.learning.encoders import RatioEncoder
+from ..settings import COLLINEAR_VIF
 
 EXACT = 1e-9  # A tolerance below this is the rounding of Float32 values.
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.data.samples import Samples
-from headscarp.core.data.training import TrainingSet
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.methods.learning.encoders import RawEncoder, Role
-from headscarp.core.methods.learning.pipeline import table
-from headscarp.core.methods.learning.scaling import Scaling
+from ..common.arrays import Bools, Floats, Ints
+from ..data.samples import Samples
+from ..data.training import TrainingSet
+from ..errors import HeadscarpError
+from ..methods.learning.encoders import RawEncoder, Transform
+from ..methods.learning.pipeline import table
+from ..methods.learning.scaling import Scaling
 
 RANDOM_FOLDS = 5
 RIDGE = 1.0  # In landslides' worth of weight.
@@ -26,7 +26,10 @@ class SubsetErrors:
         scaling = Scaling.from_rows(rows)
         features = scaling(rows.inputs)[:-1]
         of_feature = [encoder.inputs[number] for number in scaling.inputs]
-        owner, bends = np.array([given.row for given in of_feature]), [given.role is Role.VALUE for given in of_feature]
+        owner, bends = (
+            np.array([given.row for given in of_feature]),
+            [given.transform is Transform.VALUE for given in of_feature],
+        )
         self._owner = np.append(owner, owner[bends])
         columns = np.vstack([features, features[bends] ** 2, rows.is_landslide])
         held, taught = [], []

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.methods.swarms.convergence import until_converged
-from headscarp.core.methods.swarms.particles import ParticleSwarm
-from headscarp.core.screening.subset_errors import SubsetErrors
-from headscarp.core.settings import ImportanceSettings
+from ..common.arrays import Bools, Floats
+from ..common.progress import Progress
+from ..methods.swarms.convergence import until_converged
+from ..methods.swarms.particles import ParticleSwarm
+from ..settings import ImportanceSettings
+from .subset_errors import SubsetErrors
 
 SWARM = ParticleSwarm(inertia=0.7, cognitive=1.5, social=1.5, bound=np.inf, top_speed=1)
 

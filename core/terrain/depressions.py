@@ -8,9 +8,9 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse import coo_array, csgraph
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.terrain.neighbours import CONNECTED, any_neighbour, around, reaching_frame, steps, strips
+from ..common.arrays import Floats, Ints
+from ..common.progress import Progress
+from .neighbours import CONNECTED, any_neighbour, around, reaching_frame, steps, strips
 
 
 def bridge_holes(elevation: Floats) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, distinct
-from headscarp.core.common.progress import Progress
-from headscarp.core.terrain.neighbours import STRIP_CELLS, any_neighbour, around, reaching_frame, steps, strips
+from ..common.arrays import Bools, Floats, Ints, distinct
+from ..common.progress import Progress
+from .neighbours import STRIP_CELLS, any_neighbour, around, reaching_frame, steps, strips
 
 ABOVE_OUTLETS = 2**22  # More than the way across any flat, and small enough to be exact in Float32.
 STEP_LENGTHS = np.tile(np.array([5, 7], np.float32), 4)  # Counting a diagonal as 1 would leave seams along it.

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, distinct
-from headscarp.core.common.progress import Progress
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.terrain.depressions import bridge_holes, fill_depressions
-from headscarp.core.terrain.flats import tilt_flats
-from headscarp.core.terrain.neighbours import ACROSS, DOWN, around, steps, strips
+from ..common.arrays import Floats, Ints, distinct
+from ..common.progress import Progress
+from ..geometry.grid import Grid
+from .depressions import bridge_holes, fill_depressions
+from .flats import tilt_flats
+from .neighbours import ACROSS, DOWN, around, steps, strips
 
 CONVERGENCE = 1.1  # Freeman's (1991) exponent.
 BATCH = 2**12

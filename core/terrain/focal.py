@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
+from ..common.arrays import Floats
 
 
 def in_box(combine: np.ufunc, values: Floats, down: int, across: int, margin: int) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
+from ..common.arrays import Bools, Floats, Ints
 
 DOWN, ACROSS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]).T
 CONNECTED = np.ones((3, 3), bool)

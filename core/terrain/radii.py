@@ -4,9 +4,9 @@ from math import ceil
 
 import numpy as np
 
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.settings import MAX_RADIUS_CELLS
+from ..errors import HeadscarpError
+from ..geometry.grid import Grid
+from ..settings import MAX_RADIUS_CELLS
 
 
 def round_cell_size(grid: Grid) -> float:

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.data.factor import FLAT
+from ..common.arrays import Floats
+from ..data.factor import FLAT
 
 
 class Surface:

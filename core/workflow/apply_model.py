@@ -5,21 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.staging import Staging
-from headscarp.core.data.factor import folded
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.mapping.novelty import TrainingRanges
-from headscarp.core.mapping.recoding import Recoding
-from headscarp.core.mapping.score_raster import OutputLayers, write_map
-from headscarp.core.model_file.model import Model
-from headscarp.core.raster.band import Band
-from headscarp.core.raster.cluster import Cluster
-from headscarp.core.raster.layers import Layers, changed, listed
-from headscarp.core.raster.picking import Preview
-from headscarp.core.raster.windows import threads
-from headscarp.core.settings import ApplyOptions
-from headscarp.core.workflow.study_factors import VectorLayers, prepare_again, scratch
+from ..common.progress import Progress
+from ..common.text import folded
+from ..errors import HeadscarpError
+from ..mapping.novelty import TrainingRanges
+from ..mapping.recoding import Recoding
+from ..mapping.score_raster import OutputLayers, write_map
+from ..model_file.model import Model
+from ..raster.band import Band
+from ..raster.cluster import Cluster
+from ..raster.layers import Layers, changed, listed
+from ..raster.picking import Preview
+from ..raster.windows import threads
+from ..settings import ApplyOptions
+from .study_factors import VectorLayers, prepare_again, scratch
 
 
 def apply_model(
@@ -55,10 +54,8 @@ def apply_model(
                 f"{stack.grid.cell_label}. For the same scale, set GRID or CELL_SIZE as in training."
             )
         executor = Cluster(address, stack.files, mapping) if (address := options.scheduler.strip()) else threads
-        with Staging(stack.files) as staging:
-            further = {staging.path(path): output_layer(model) for path, output_layer in (output_layers or {}).items()}
-            path, classes = staging.path(output), classes and staging.path(classes)
-            return write_map(model, stack, path, mapping, further, classes, executor, recoding, [ranges.tally])[1]
+        further = {path: output_layer(model) for path, output_layer in (output_layers or {}).items()}
+        return write_map(model, stack, output, mapping, further, classes, executor, recoding, [ranges.tally])[1]
 
 
 def _tested(model: Model) -> str:

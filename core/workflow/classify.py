@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-from headscarp.core.classes.class_breaks import ClassBreaks, write_classes
-from headscarp.core.classes.histogram import Histogram
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.staging import Staging
-from headscarp.core.data.factor import Kind
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.layers import Layers, changed
-from headscarp.core.raster.opening import open_band
-from headscarp.core.settings import Settings
+from ..classes.class_breaks import ClassBreaks
+from ..common.progress import Progress
+from ..data.factor import Kind
+from ..mapping.class_raster import raster_histogram, write_classes
+from ..raster.band import Raster
+from ..raster.layers import Layers, changed
+from ..raster.opening import open_band
+from ..settings import Settings
 
 
 def classify_map(
@@ -24,8 +23,6 @@ def classify_map(
     counting, classing = (progress or Progress()).split(2, 1)
     class_breaks = ClassBreaks(settings or Settings(), has_test=False)
     scores, _ = Layers().stack([changed(open_band(raster, band), kind=Kind.CONTINUOUS)], counting.still())
-    with Staging(scores.files) as staging:
-        path = staging.path(output)
-        breaks = class_breaks.breaks(Histogram.of_raster(scores, counting)).tolist()
-        write_classes(scores, breaks, path, classing)
+    breaks = class_breaks.breaks(raster_histogram(scores, counting)).tolist()
+    write_classes(scores, breaks, output, classing)
     return breaks

@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Any
 
-from headscarp.core.classes.class_breaks import ClassBreaks
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Kind
-from headscarp.core.decisions.options import MAX_UNNAMED_CLASSES
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.evaluation.map_summary import MapSummary, compare
-from headscarp.core.evaluation.significance import SignificanceTests
-from headscarp.core.raster.band import Band, Raster
-from headscarp.core.raster.inspection.patches import Patches, patch_windows
-from headscarp.core.raster.layers import Layers, changed
-from headscarp.core.raster.opening import open_bands
-from headscarp.core.sampling.inventory import Inventories
-from headscarp.core.sampling.study_area import StudyArea
-from headscarp.core.settings import MAX_MAPS, Settings
-from headscarp.core.workflow.validate import MapValidation
+from ..classes.class_breaks import ClassBreaks
+from ..common.progress import Progress
+from ..data.factor import Kind
+from ..decisions.options import MAX_UNNAMED_CLASSES
+from ..errors import HeadscarpError
+from ..evaluation.map_summary import MapSummary, compare, ranked
+from ..evaluation.significance import SignificanceTests
+from ..raster.band import Band, Raster
+from ..raster.inspection.patches import Patches, patch_windows
+from ..raster.layers import Layers, changed
+from ..raster.opening import open_bands
+from ..sampling.inventory import Inventories
+from ..sampling.study_area import StudyArea
+from ..settings import MAX_MAPS, Settings
+from .validate import MapValidation
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,10 @@ class MapComparison:
     def metrics(self) -> dict[str, Any]:
         return {
             "validation": "independent" if self.comparison else "training",
-            "maps": {map_summary.name: map_summary.to_record() for map_summary in self.summaries},
-            "ranking": self.comparison and [map_summary.name for map_summary in ranked(self.summaries)],
+            "maps": {own.name: own.to_record() for own in self.summaries},
+            "ranking": self.comparison and [own.name for own in ranked(self.summaries)],
             **(self.comparison.to_record() if self.comparison else {"friedman": None, "pairs": []}),
         }
-
-
-def ranked(summaries: Sequence[MapSummary]) -> list[MapSummary]:
-    return sorted(summaries, key=lambda map_summary: -map_summary.test.auc if map_summary.test else 0)
 
 
 def compare_maps(
@@ -50,19 +47,15 @@ def compare_maps(
 ) -> MapComparison:
     """On the finest grid, and the cells that all maps have."""
     progress = progress or Progress()
-    validation = MapValidation.of(Layers(), _named(rasters, names), inventories, seed, progress)
+    validation = MapValidation.sample(Layers(), _named(rasters, names), inventories, seed, progress)
     summary, fifths = validation.study_area.summary, ClassBreaks(Settings(classification="quantile"), has_test=False)
     summaries = []
     for row, factor in enumerate(summary.factors):
         train, test = validation.skills(row)
         held_out, area = test.sides[0].landslides if test else None, summary.surveyed_sample.values[row]
-        summaries.append(MapSummary.of(factor.name, train, test, fifths, held_out, area, summary.preview.values[row]))
-    return MapComparison(
-        validation.study_area,
-        summaries,
-        compare({map_summary.name: map_summary.test for map_summary in summaries}),
-        progress.notes,
-    )
+        summaries.append(MapSummary.from_scores(factor.name, itemgetter(row), (train, test), fifths, held_out, area))
+    tests = compare({own.name: own.test for own in summaries})
+    return MapComparison(validation.study_area, summaries, tests, progress.notes)
 
 
 def _named(rasters: Sequence[Raster], names: Sequence[str]) -> list[Band]:

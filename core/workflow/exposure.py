@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.decisions.classmap import ClassMap, class_stacks
-from headscarp.core.decisions.exposure import MEASURES, Exposure
-from headscarp.core.decisions.options import ExposureOptions
-from headscarp.core.decisions.upslope import Upslope
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.coverage_fractions import CoverageFractions
-from headscarp.core.geometry.placement import misplaced
-from headscarp.core.geometry.shapes import Shapes
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.features import Features
-from headscarp.core.raster.layers import Layers
+from ..common.progress import Progress
+from ..decisions.classmap import ClassMap, class_stacks
+from ..decisions.exposure import MEASURES, Exposure
+from ..decisions.options import ExposureOptions
+from ..decisions.upslope import Upslope
+from ..errors import HeadscarpError
+from ..geometry.coverage_fractions import CoverageFractions
+from ..geometry.placement import misplaced
+from ..geometry.shapes import Shapes
+from ..raster.band import Raster
+from ..raster.features import Features
+from ..raster.layers import Layers
 
 SOURCES_ONLY = (
     "Only source areas were considered: the classes mark where slides start, not where they run to. Give a DEM "

@@ -1,6 +1,6 @@
 """Make factor rasters: from a DEM, or from a vector layer on a grid."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.staging import Staging
-from headscarp.core.data.factor import Factor
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.factors.terrain import FLOW_FACTORS, TerrainFactors
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.geometry.placement import settle_crs
-from headscarp.core.geometry.shapes import Shapes
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.features import Features
-from headscarp.core.raster.layers import Layers, resized
-from headscarp.core.raster.opening import open_bands
-from headscarp.core.raster.picking import Preview
-from headscarp.core.raster.windows import map_windows, plan_windows
-from headscarp.core.raster.writer import write_raster
-from headscarp.core.settings import TerrainSettings
+from ..common.progress import Progress
+from ..data.factor import Factor
+from ..errors import HeadscarpError
+from ..factors.from_vectors import Recipe
+from ..factors.terrain import FLOW_FACTORS, TerrainFactors
+from ..geometry.grid import Grid, Window
+from ..geometry.shapes import Shapes
+from ..raster.band import Raster
+from ..raster.features import Features
+from ..raster.layers import Layers, resized
+from ..raster.opening import open_bands
+from ..raster.picking import Preview
+from ..raster.placement import settle_crs
+from ..raster.windows import map_windows, plan_windows
+from ..raster.writer import write_raster
+from ..settings import TerrainSettings
 
 PREVIEW_SIDE = 200
 
@@ -37,15 +37,6 @@ class WrittenFactors:
     terrain: TerrainSettings | None = None  # With the defaults that suited the DEM.
 
 
-@dataclass(frozen=True)
-class WindowedFactor:
-    """A factor, and how to work out a window of it."""
-
-    factor: Factor
-    compute: Callable[[Window], NDArray[Any]]
-    margin: int = 0
-
-
 def derive_terrain(
     layers: Layers, output: Path, settings: TerrainSettings | None = None, progress: Progress | None = None
 ) -> WrittenFactors:
@@ -55,32 +46,24 @@ def derive_terrain(
     _, dem = layers.stack([], progress.still())
     if dem is None:
         raise HeadscarpError("Terrain factors need a DEM.")
-    with Staging(dem.files) as staging:
-        path = staging.path(output)
-        terrain = TerrainFactors(dem, settings, routing)
-        blocks = dem.map(terrain, writing, terrain.margin, outputs=len(terrain.factors))
-        derived, any_value = _write(path, dem.grid, terrain.factors, blocks)
-        if not any_value:
-            raise dem.empty()
+    terrain = TerrainFactors(dem, settings, routing)
+    blocks = dem.map(terrain, writing, terrain.margin, outputs=len(terrain.factors))
+    derived, any_value = _write(output, dem.grid, terrain.factors, blocks)
+    if not any_value:
+        raise dem.empty()
     return replace(derived, terrain=terrain.worked_out)
 
 
 def derive_from_features(
-    features: Features,
-    grid_raster: Raster,
-    prepare: Callable[[Shapes, Grid, Progress], WindowedFactor],
-    output: Path,
-    progress: Progress | None = None,
+    features: Features, grid_raster: Raster, prepare: Recipe, output: Path, progress: Progress | None = None
 ) -> WrittenFactors:
     """The factor covers the whole grid, since a model leaves out the gaps of its other factors anyway."""
     reading, preparing, writing = (progress or Progress()).split(1, 1, 6)
     shapes, [owner, *_] = Shapes.from_features(features, reading), open_bands(grid_raster)
     grid = resized(settle_crs(owner.grid, [], [shapes.extent], preparing), None, grid_raster.title)
-    with Staging(owner.files) as staging:
-        path = staging.path(output)
-        recipe = prepare(shapes.placed(grid, preparing), grid, preparing)
-        blocks = map_windows(recipe.compute, plan_windows(grid, margin=recipe.margin), writing)
-        return _write(path, grid, [recipe.factor], blocks)[0]
+    recipe = prepare(shapes.placed(grid, preparing), grid, preparing)
+    blocks = map_windows(recipe.compute, plan_windows(grid, margin=recipe.margin), writing)
+    return _write(output, grid, [recipe.factor], blocks)[0]
 
 
 def _write(

@@ -2,27 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.common.typed_numbers import parse_numbers
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.evaluation.cross_validation import CrossValidation
-from headscarp.core.methods.method import ConfiguredMethod
-from headscarp.core.methods.neural import MAX_SIZES, SWEEPS
-from headscarp.core.sampling.cell_samples import SamplingDesign
-from headscarp.core.sampling.study_area import StudyArea
+from ..common.progress import Progress
+from ..common.typed_numbers import parse_numbers
+from ..data.design import SamplingDesign
+from ..errors import HeadscarpError
+from ..evaluation.cross_validation import CrossValidation
+from ..methods.learning.pipeline import FittedPipeline
+from ..methods.method import ConfiguredMethod
+from ..methods.neural import MAX_SIZES, SWEEPS
+from ..methods.neural.network import Network
 
 
 @dataclass(frozen=True)
-class SizeTrial:
+class SizeResult:
     size: int
     cross_validation: CrossValidation
 
     @property
     def curve(self) -> Sequence[float]:
-        scorer: Any = self.cross_validation.scorer
-        return scorer.estimator.loss_curve_
+        return cast(Network, cast(FittedPipeline, self.cross_validation.scorer).predictor).loss_curve
 
     def row(self) -> dict[str, Any]:
         train, test = self.cross_validation.train, self.cross_validation.test
@@ -36,7 +36,7 @@ class SizeTrial:
         }
 
 
-def plans_by_size(configured: ConfiguredMethod, typed: str) -> dict[int, ConfiguredMethod]:
+def configured_by_size(configured: ConfiguredMethod, typed: str) -> dict[int, ConfiguredMethod]:
     """Made first, so that a size out of range costs no run."""
     sweep = SWEEPS[configured.method.id]
     sizes = sorted(set(parse_numbers(typed, "SIZES").tolist() if typed.strip() else sweep.sizes))
@@ -48,11 +48,6 @@ def plans_by_size(configured: ConfiguredMethod, typed: str) -> dict[int, Configu
     }
 
 
-def sweep_sizes(
-    plans: dict[int, ConfiguredMethod], study_area: StudyArea, design: SamplingDesign, progress: Progress
-) -> list[SizeTrial]:
-    steps = zip(plans.items(), progress.split(*plans), strict=True)
-    return [
-        SizeTrial(size, CrossValidation.of(configured.fit, study_area, design, step))
-        for (size, configured), step in steps
-    ]
+def sweep_sizes(by_size: dict[int, ConfiguredMethod], design: SamplingDesign, progress: Progress) -> list[SizeResult]:
+    steps = zip(by_size.items(), progress.split(*by_size), strict=True)
+    return [SizeResult(size, CrossValidation.run(configured.fit, design, step)) for (size, configured), step in steps]

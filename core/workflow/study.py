@@ -1,31 +1,35 @@
 """One run from a DEM and an inventory to a recommended map."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from headscarp.core.classes.class_breaks import ClassBreaks
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.evaluation.cross_validation import CrossValidation
-from headscarp.core.evaluation.map_summary import MapSummary, compare
-from headscarp.core.evaluation.method_comparison import MethodComparison
-from headscarp.core.evaluation.significance import SignificanceTests
-from headscarp.core.mapping.pacing import StageTimes, likely_cells
-from headscarp.core.mapping.score_raster import OutputLayer
-from headscarp.core.methods import METHODS
-from headscarp.core.methods.ensemble import ENSEMBLE
-from headscarp.core.methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
-from headscarp.core.raster.layers import Layers
-from headscarp.core.raster.opening import open_bands
-from headscarp.core.sampling.inventory import Inventories
-from headscarp.core.sampling.study_area import StudyArea
-from headscarp.core.screening.collinearity import Collinearity
-from headscarp.core.settings import Settings, TerrainSettings
-from headscarp.core.workflow.make_factors import WrittenFactors
-from headscarp.core.workflow.study_factors import Place, VectorLayers, prepare_study, scratch
-from headscarp.core.workflow.susceptibility import MapOutputs, map_trial, sample
+from ..classes.class_breaks import ClassBreaks
+from ..common.progress import Progress
+from ..data.factor import Factor
+from ..evaluation.cross_validation import CrossValidation
+from ..evaluation.map_summary import MapSummary, compare
+from ..evaluation.method_comparison import MethodComparison
+from ..evaluation.significance import SignificanceTests
+from ..mapping.finishing import MapMaker, MapOutputs
+from ..mapping.pacing import StageTimes, likely_cells
+from ..mapping.result import MapResult
+from ..mapping.score_raster import OutputLayer
+from ..methods import METHODS
+from ..methods.method import Method
+from ..methods.scorer import Scorer
+from ..methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
+from ..model_file.model import Model
+from ..raster.layers import Layers
+from ..raster.opening import open_bands
+from ..sampling.design import sample
+from ..sampling.inventory import Inventories
+from ..screening.collinearity import Collinearity
+from ..settings import Settings, TerrainSettings
+from .make_factors import WrittenFactors
+from .study_factors import Place, VectorLayers, prepare_study, scratch
 
 USUAL_FACTORS = 38
 
@@ -33,7 +37,8 @@ USUAL_FACTORS = 38
 @dataclass(frozen=True)
 class Study:
     recommended: str
-    result: Result  # Of that method.
+    members: Sequence[Method]  # Those that the recommended method combines, if any.
+    result: MapResult  # Of that method.
     summaries: dict[str, MapSummary]  # By the id of the method.
     failures: dict[str, str]
     comparison: SignificanceTests | None
@@ -44,7 +49,7 @@ class Study:
     @property
     def is_picked(self) -> bool:
         """Whether the test chose the recommended method."""
-        return bool(self.comparison) and ENSEMBLE.id not in self.summaries
+        return bool(self.comparison) and not self.members
 
     def metrics(self) -> dict[str, Any]:
         return {
@@ -73,81 +78,44 @@ def run_study(
     has_test = inventories.has_test(settings)
     if settings.classification == "landslide_share" and not has_test:
         settings = replace(settings, classification="natural_breaks", breaks="")
-    class_breaks, comparison = (
+    rule, methods = (
         ClassBreaks(settings, has_test),
-        MethodComparison.of((options or StudyOptions()).ids, settings),
+        MethodComparison.from_ids((options or StudyOptions()).ids, settings),
     )
-    deriving, sampling, fitting, comparing, mapping = progress.split(
-        *_pace(layers, comparison, bool(rasters.uncertainty))
-    )
+    deriving, sampling, fitting, mapping = progress.split(*_pace(layers, methods, bool(rasters.uncertainty)))
     with scratch(rasters.output) as temporary:
         prepared = prepare_study(layers, sources or VectorLayers(), terrain, folder or temporary, deriving)
-        draws = max(configured.method.non_landslides for configured in comparison.plans.values())
+        draws = max(configured.method.non_landslides for configured in methods.methods.values())
         study_area, design = sample(prepared.layers, inventories, settings, draws, sampling)
-        comparison.run(study_area, design, fitting)
-        best, test = comparison.recommend()
+        methods.run(design, fitting)
+        fitted, (best, test) = methods.cross_validations, methods.recommend()
         if not test and settings.classification == "landslide_share":
-            class_breaks = ClassBreaks(Settings(class_count=settings.class_count), has_test=False)
-        cross_validations = comparison.cross_validations
-        summaries = {
-            id: _rival(id, cross_validations[id], study_area, class_breaks)
-            for id in comparing.each(list(cross_validations))
-        }
-        maps = {folder(f"map_{id}.tif"): id for id in cross_validations} if folder else {}
-        output_layers = {path: _map_of(id, cross_validations[id]) for path, id in maps.items()}
-        rasters = replace(rasters, output_layers={**rasters.output_layers, **output_layers})
-        configured, derivation = comparison.plans[best], prepared.derivation
-        result = map_trial(
-            configured,
-            cross_validations[best],
-            test,
-            study_area,
-            design.adapted(configured),
-            class_breaks,
-            rasters,
-            mapping,
-            derivation,
-        )
-    significance = compare({id: cross_validation.test for id, cross_validation in cross_validations.items()})
-    return Study(
-        best,
-        result,
-        summaries,
-        comparison.failures,
-        significance,
+            rule = ClassBreaks(Settings(class_count=settings.class_count), has_test=False)
+        maps = {folder(f"map_{id}.tif"): id for id in fitted} if folder else {}
+        further = {path: partial(_map_layer, id, fitted[id].scorer) for path, id in maps.items()}
+        rasters = replace(rasters, output_layers={**rasters.output_layers, **further})
+        maker = MapMaker(study_area, design, rule, rasters, prepared.derivation)
+        result = maker.make(methods.methods[best], fitted[best], test, mapping)
+    summaries = {id: _summary(id, own, rule) for id, own in fitted.items()}
+    tests, collinearity = (
+        compare({id: own.test for id, own in fitted.items()}),
         Collinearity.from_training(design.final),
-        prepared.files,
-        maps,
     )
+    members = methods.methods[best].options.member_methods()
+    return Study(best, members, result, summaries, methods.failures, tests, collinearity, prepared.files, maps)
 
 
 def _pace(layers: Layers, comparison: MethodComparison, refits: bool) -> tuple[float, ...]:
     cells = likely_cells(open_bands(layers.dem)) if layers.dem else 0
-    times = StageTimes.estimate(
-        [configured.method for configured in comparison.plans.values()],
-        cells,
-        USUAL_FACTORS,
-        comparison.settings,
-        refits,
-    )
-    return 3 * times.sampling, times.sampling, times.fitting, times.fitting / 40, times.finishing
+    methods = [configured.method for configured in comparison.methods.values()]
+    times = StageTimes.estimate(methods, cells, USUAL_FACTORS, comparison.settings, refits)
+    return 3 * times.sampling, times.sampling, times.fitting, times.finishing
 
 
-def _rival(id: str, cross_validation: CrossValidation, study_area: StudyArea, class_breaks: ClassBreaks) -> MapSummary:
-    area, picture = (
-        cross_validation.train.folds[0].area_score,
-        study_area.summary.preview.through(cross_validation.scorer.score),
-    )
-    return MapSummary.of(
-        METHODS[id].title,
-        cross_validation.train,
-        cross_validation.test,
-        class_breaks,
-        cross_validation.held_out,
-        area,
-        picture,
-    )
+def _summary(id: str, fitted: CrossValidation, rule: ClassBreaks) -> MapSummary:
+    skills, area = (fitted.train, fitted.test), fitted.train.folds[0].area_score
+    return MapSummary.from_scores(METHODS[id].title, fitted.scorer.score, skills, rule, fitted.held_out, area)
 
 
-def _map_of(id: str, cross_validation: CrossValidation) -> Any:
-    return lambda model: OutputLayer(Factor("Susceptibility"), cross_validation.scorer.score, method=id)
+def _map_layer(id: str, scorer: Scorer, model: Model) -> OutputLayer:
+    return OutputLayer(Factor("Susceptibility"), scorer.score, method=id)

@@ -7,19 +7,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import folded
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.factors.derivation import Derivation
-from headscarp.core.factors.from_vectors import CategoriesOf, DistanceTo
-from headscarp.core.model_file.model import Model
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.features import Features
-from headscarp.core.raster.inspection.elevation import ask_for_unit, height_unit
-from headscarp.core.raster.layers import Layers
-from headscarp.core.raster.opening import open_band, open_bands
-from headscarp.core.settings import FINEST_CELL, TERRAIN_FACTORS, TerrainSettings
-from headscarp.core.workflow.make_factors import WrittenFactors, derive_from_features, derive_terrain
+from ..common.progress import Progress
+from ..common.text import folded
+from ..data.factor import Role
+from ..errors import HeadscarpError
+from ..factors.derivation import Derivation
+from ..factors.from_vectors import CategoriesOf, DistanceTo
+from ..model_file.model import Model
+from ..raster.band import Raster
+from ..raster.features import Features
+from ..raster.inspection.elevation import ask_for_unit, height_unit
+from ..raster.layers import Layers
+from ..raster.opening import open_band, open_bands
+from ..settings import FINEST_CELL, TERRAIN_FACTORS, TerrainSettings
+from .make_factors import WrittenFactors, derive_from_features, derive_terrain
 
 SAME_SCALE = 1.12  # Cell sizes within this ratio give terrain factors alike.
 TOO_COARSE = 1.5
@@ -110,7 +111,7 @@ def prepare_again(model: Model, layers: Layers, sources: VectorLayers, place: Pl
         raise HeadscarpError("This model derives its factors from a DEM. Give one.")
     _check_height_unit(layers.dem, layers, derivation.elevation_unit)
     recipes = {name: recipe for name, recipe in recipes.items() if name not in unused}
-    terrain = {folded(factor.name) for factor in model.factors if factor.is_context} | set(TERRAIN_FACTORS)
+    terrain = {folded(factor.name) for factor in model.factors if factor.role is Role.CONTEXT} | set(TERRAIN_FACTORS)
     if missing := sorted(wanted - terrain - {folded(name) for name in recipes}):
         given = ", ".join([*recipes, *unused]) or "none"
         raise HeadscarpError(

@@ -5,30 +5,31 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.classes.class_breaks import ClassBreaks, write_classes
-from headscarp.core.classes.histogram import Histogram
-from headscarp.core.common.arrays import Bools
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Kind
-from headscarp.core.data.landslides import Landslides
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.evaluation.class_table import class_table
-from headscarp.core.evaluation.confusion import Confusion
-from headscarp.core.evaluation.roc import Scores
-from headscarp.core.evaluation.skill import ScoredSamples, Skill
-from headscarp.core.mapping.score_raster import PREVIEW_SIDE
-from headscarp.core.model_file.fingerprint import Fingerprint
-from headscarp.core.raster import tags
-from headscarp.core.raster.band import Band, Raster
-from headscarp.core.raster.layers import Layers, changed
-from headscarp.core.raster.opening import open_band
-from headscarp.core.raster.picking import Preview
-from headscarp.core.sampling.cell_samples import SamplingDesign, design_samples
-from headscarp.core.sampling.inventory import Inventories
-from headscarp.core.sampling.study_area import StudyArea
-from headscarp.core.settings import TRAINING_DRAWS, Settings
-from headscarp.core.workflow.slope_checks import SlopeBaseline
+from ..classes.class_breaks import ClassBreaks
+from ..common.arrays import Bools
+from ..common.progress import Progress
+from ..data.design import SamplingDesign
+from ..data.factor import Kind
+from ..data.landslides import Landslides
+from ..errors import HeadscarpError
+from ..evaluation.class_table import class_table
+from ..evaluation.confusion import Confusion
+from ..evaluation.roc import Scores
+from ..evaluation.skill import ScoredSamples, Skill
+from ..mapping.class_raster import raster_histogram, write_classes
+from ..mapping.result import MapResult
+from ..mapping.score_raster import PREVIEW_SIDE
+from ..mapping.slope_baseline import SlopeBaseline
+from ..model_file.fingerprint import Fingerprint
+from ..raster import tags
+from ..raster.band import Band, Raster
+from ..raster.layers import Layers, changed
+from ..raster.opening import open_band
+from ..raster.picking import Preview
+from ..sampling.design import design_samples
+from ..sampling.inventory import Inventories
+from ..sampling.study_area import StudyArea
+from ..settings import TRAINING_DRAWS, Settings
 
 ALREADY_CLASSED = 10  # A raster with no more values than this keeps them as its classes.
 STRAGGLERS = 0.1  # So few unmatched landslides are more likely the training ones, redrawn, than a test.
@@ -43,7 +44,7 @@ class MapValidation:
     known: Bools  # Per landslide: whether any of the maps was trained on it.
 
     @classmethod
-    def of(
+    def sample(
         cls, layers: Layers, maps: Sequence[Band], inventories: Inventories, seed: int, progress: Progress
     ) -> "MapValidation":
         surveying, drawing = progress.split(3, 2)
@@ -76,16 +77,16 @@ def validate_map(
     seed: int = 0,
     band: int | None = None,
     progress: Progress | None = None,
-) -> Result:
+) -> MapResult:
     """`layers` may hold a DEM, for the hillshade and the slope checks."""
     progress = progress or Progress()
     sampling, counting, classing, checking = progress.split(5, 2, 1, 1)
     source = changed(open_band(raster, band), kind=Kind.CONTINUOUS)
-    validation = MapValidation.of(replace(layers or Layers(), grid=raster), [source], inventories, seed, sampling)
+    validation = MapValidation.sample(replace(layers or Layers(), grid=raster), [source], inventories, seed, sampling)
     study_area, design, (train, test) = validation.study_area, validation.design, validation.skills(0)
     [area] = study_area.summary.surveyed_sample.values
-    terrain = SlopeBaseline.of(study_area, test.folds if test else [], checking)
-    histogram = Histogram.of_raster(study_area.stack, counting)
+    baseline = SlopeBaseline.measure(study_area, test.folds if test else [], checking)
+    histogram = raster_histogram(study_area.stack, counting)
     distinct = len(histogram.values)
     settings = Settings(class_count=distinct) if 1 < distinct <= ALREADY_CLASSED else Settings()
     breaks = ClassBreaks(settings, has_test=False).breaks(histogram).tolist()
@@ -94,23 +95,23 @@ def validate_map(
     preview = Preview(study_area.stack.grid, 1, PREVIEW_SIDE)
     cells = write_classes(study_area.stack, breaks, None, classing, preview)
     held_out, trained = (side.sides[0].landslides if side else None for side in (test, train))
-    return Result(
+    return MapResult(
         study_area=study_area,
         design=design,
         validation="independent" if test else "training",
         model=None,
         train=train,
-        test=test and replace(test, slope=terrain.check),
+        test=test and replace(test, slope=baseline.check),
         classes=class_table(breaks, histogram, cells, area if study_area.surveyed else None, held_out, trained),
         scores=preview,
-        terrain=terrain,
+        baseline=baseline,
         notes=progress.notes,
     )
 
 
 def _trained_on(landslides: Landslides, study_area: StudyArea, progress: Progress) -> Bools:
     """Which of the landslides a map was trained on, where it says."""
-    cells, known = landslides.cells, np.zeros(len(landslides), bool)
+    cells, known = landslides.samples, np.zeros(len(landslides), bool)
     for band in study_area.stack.bands:
         if tags.TRAINED_ON not in band.provenance:
             continue
@@ -120,7 +121,7 @@ def _trained_on(landslides: Landslides, study_area: StudyArea, progress: Progres
             raise HeadscarpError(
                 f"The record of training in '{band.raster.title}' is damaged. Make the map again."
             ) from error
-        held = fingerprint.holds(cells.cell, study_area.stack.grid, band.grid.crs)
+        held = fingerprint.holds(cells.id, study_area.stack.grid, band.grid.crs)
         known |= np.isin(landslides.representatives.landslide, cells.landslide[held])
     subject = "The map" if len(study_area.stack.bands) == 1 else "A map"
     if known.mean() > 1 - STRAGGLERS:

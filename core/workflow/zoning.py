@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, distinct
-from headscarp.core.common.progress import Progress
-from headscarp.core.decisions.classmap import Class, ClassMap, class_stacks
-from headscarp.core.decisions.options import ZoningOptions
-from headscarp.core.decisions.sieve import sieve
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.geometry.outlines import Outlines, outlined
-from headscarp.core.raster.band import Raster
-from headscarp.core.raster.features import Features
-from headscarp.core.raster.layers import Layers
-from headscarp.core.sampling.inventory import LabelledFeatures
+from ..common.arrays import Floats, distinct
+from ..common.progress import Progress
+from ..decisions.classmap import Class, ClassMap, class_stacks
+from ..decisions.options import ZoningOptions
+from ..decisions.sieve import sieve
+from ..geometry.cell_runs import CellRuns
+from ..geometry.grid import Grid
+from ..geometry.outlines import Outlines, outlined
+from ..raster.band import Raster
+from ..raster.features import Features
+from ..raster.layers import Layers
+from ..sampling.inventory import LabelledFeatures
 
 
 @dataclass(frozen=True)

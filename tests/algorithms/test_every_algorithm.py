@@ -9,9 +9,10 @@ from kit import CALLS, ONE_OF_EACH, Kit, layers_of
 from osgeo import gdal, ogr, osr
 from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer, QgsRasterRange
 
-from builders import CELL, NORTH, UTM, WEST, Log, in_project, refused, system
+from builders import CELL, NORTH, UTM, WEST, system
 from headscarp.core.common import parallel
 from headscarp.core.raster import windows
+from runs import Log, in_project, refused
 
 RASTERS, VECTORS = ("slope", "rain", "geology", "dem"), ("slides", "roads", "rocks", "gauges")
 ONLY_THE_GRID = "distancefactor", "densityfactor", "categoryfactor", "krigingfactor"

@@ -12,7 +12,8 @@ from kit import Kit
 from osgeo import ogr
 from qgis.core import QgsPointXY, QgsProject, QgsRasterLayer, QgsVectorLayer
 
-from builders import Log, in_project, refused, run, xy
+from builders import xy
+from runs import Log, in_project, refused, run
 
 
 def contents(folder):
@@ -50,13 +51,11 @@ def test_a_read_only_place_is_refused(tmp_path, name, locked):
 
 KILLED = """
 import os, sys
-from pathlib import Path
-from headscarp.core.raster.band import Raster
-from headscarp.core.workflow.classifying import classify_map
+from headscarp.core import classify
 from osgeo import gdal
 
 gdal.Dataset.WriteArray = lambda *given, write=gdal.Dataset.WriteArray: (write(*given), os._exit(9))
-classify_map(Raster(sys.argv[1]), Path(sys.argv[2]))
+classify(sys.argv[1], sys.argv[2])
 """
 
 

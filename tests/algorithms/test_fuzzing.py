@@ -10,15 +10,16 @@ import numpy as np
 import pytest
 from kit import Kit
 
-from builders import refused
-from headscarp.core.common.typed_numbers import parse_factor_breaks
+from builders import DATA
+from headscarp.core.classes.factor_breaks import parse_factor_breaks
 from headscarp.core.data.factor import Factor, Kind
 from headscarp.core.errors import HeadscarpError
 from headscarp.core.methods import METHODS
 from headscarp.core.model_file.model import Model
 from headscarp.core.raster.band import ABSURD
+from runs import refused
 
-SAVED = Path(__file__).parents[1] / "data/models"
+SAVED = DATA / "models"
 NUMBERS = 0, -1, 1, 2, 63, 0.5, 1e-320, 1e-30, 1e30, -1e30, 1e308, 10**9, 10**400, float("nan")
 OTHERS = None, True, "", "1", "\ud800", "../other.json", "os.system", [], {}, [[]], [0] * 3000, {"0": 0}, "x" * 5000
 ROUNDS = 150

@@ -20,12 +20,13 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QEventLoop
 
-from builders import Log, read, refused
+from builders import read
 from headscarp.algorithms.adapters.inputs import Inputs
 from headscarp.algorithms.provider import ALGORITHMS
 from headscarp.core.common import packages
 from headscarp.core.version import VERSION
 from installs import ROOT, qgis_process
+from runs import Log, refused
 
 OPTIONAL = "sklearn", "pyswarms", "skfuzzy"
 

@@ -17,8 +17,8 @@ from headscarp.core.common.progress import Progress
 from headscarp.core.data.factor import Kind
 from headscarp.core.example.files import write_example
 from headscarp.core.methods import METHODS
+from headscarp.core.sampling.design import sample
 from headscarp.core.settings import TRAINING_DRAWS, ExampleSettings, Settings
-from headscarp.core.workflow.susceptibility import sample
 
 
 def logistic_auc(design):
@@ -52,7 +52,7 @@ def simulated_areas(folder):
 
 def method_auc(method, design, seed=0, **changes):
     """As a run measures it, without making the map."""
-    plan = method.plan(Settings(seed=seed, **changes))
+    plan = method.configured(Settings(seed=seed, **changes))
     aucs = []
     for fold in design.split.folds:
         scorer, test = plan.fit(design.training(fold), Progress()), design.test[design.test.fold == fold]

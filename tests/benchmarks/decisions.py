@@ -32,13 +32,13 @@ def simulate(folder, side, cell):
     with create(paths["dem.tif"], shape, gdal.GDT_Float32, TILED) as dataset:
         dataset.SetGeoTransform(transform)
         dataset.WriteArray(600 * smooth(100) + 30 * smooth(10))
-    plans = np.array([0, 1, 1 + 1j, 1j, 0]), np.array([0, 1, 1 + 0.5j, 0.5 + 0.5j, 0.5 + 1j, 1j, 0])
+    by_size = np.array([0, 1, 1 + 1j, 1j, 0]), np.array([0, 1, 1 + 0.5j, 0.5 + 0.5j, 0.5 + 1j, 1j, 0])
     with ogr.GetDriverByName("GPKG").CreateDataSource(paths["houses.gpkg"]) as dataset:
         layer = dataset.CreateLayer("houses", utm(), ogr.wkbPolygon)
         layer.CreateField(ogr.FieldDefn("address", ogr.OFTString))
         dataset.StartTransaction()
         for number, (across, down, length, width, turn) in enumerate(random.random((BUILDINGS, 5))):
-            plan = plans[number % 3 == 0]
+            plan = by_size[number % 3 == 0]
             corners = (plan.real * (8 + 17 * length) + 1j * plan.imag * (8 + 7 * width)) * np.exp(2j * np.pi * turn)
             corners += complex(400_000 + across * side * cell, 5_000_000 - down * side * cell)
             ring = ", ".join(f"{corner.real} {corner.imag}" for corner in corners)

@@ -10,12 +10,14 @@ from timing import processing_run, qgis_process, start_up
 from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
 from headscarp.core.factors import from_vectors as recipes
+from headscarp.core.mapping.finishing import MapOutputs
 from headscarp.core.mapping.sample_points import training_points
 from headscarp.core.methods import METHODS
 from headscarp.core.model_file.model import Model
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
 from headscarp.core.raster.layers import Layers
+from headscarp.core.sampling.design import sample
 from headscarp.core.screening.collinearity import Collinearity
 from headscarp.core.screening.subset_errors import SubsetErrors
 from headscarp.core.screening.swarm_importance import SwarmImportance
@@ -25,9 +27,9 @@ from headscarp.core.workflow.classify import classify_map
 from headscarp.core.workflow.compare_maps import compare_maps
 from headscarp.core.workflow.exposure import assess_exposure
 from headscarp.core.workflow.make_factors import derive_from_features, derive_terrain
-from headscarp.core.workflow.size_sweep import plans_by_size, sweep_sizes
+from headscarp.core.workflow.size_sweep import configured_by_size, sweep_sizes
 from headscarp.core.workflow.study import run_study
-from headscarp.core.workflow.susceptibility import MapOutputs, map_susceptibility, sample
+from headscarp.core.workflow.susceptibility import map_susceptibility
 from headscarp.core.workflow.validate import validate_map
 from headscarp.core.workflow.zoning import make_zones
 
@@ -130,7 +132,9 @@ def _jobs(given, folder, shape):
         ),
         "sizesweep": (
             table,
-            lambda: sweep_sizes(plans_by_size(ann.plan(settings), ""), *sampled(ann.non_landslides), quiet),
+            lambda: sweep_sizes(
+                configured_by_size(ann.configured(settings), ""), sampled(ann.non_landslides)[1], quiet
+            ),
         ),
         **{id: mapped(method) for id, method in METHODS.items()},
         "study": (

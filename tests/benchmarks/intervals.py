@@ -12,9 +12,9 @@ from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
 from headscarp.core.raster.layers import Layers
 from headscarp.core.sampling.class_counts import TOUCHING
+from headscarp.core.sampling.design import sample
 from headscarp.core.sampling.inventory import Inventories
 from headscarp.core.settings import ExampleSettings, Settings
-from headscarp.core.workflow.susceptibility import sample
 
 FACTORS = "slope", "aspect", "geology", "land_cover", "rainfall", "stream_distance", "road_distance"
 AREAS, FRESH = 4, 20_000
@@ -43,7 +43,7 @@ def _covers(folder, method, count, seed):
     layers, settings = Layers([Raster(str(folder / f"{name}.tif")) for name in FACTORS]), Settings(seed=seed)
     study_area, design = sample(layers, Inventories(Features("landslides", "", points)), settings, 1000, Progress())
     trial, grid = (
-        CrossValidation.of(METHODS[method].plan(settings).fit, study_area, design, Progress()),
+        CrossValidation.run(METHODS[method].configured(settings).fit, design, Progress()),
         study_area.stack.grid,
     )
     values = study_area.stack.read(grid.whole).values.reshape(len(FACTORS), -1)
@@ -51,7 +51,10 @@ def _covers(folder, method, count, seed):
     ground = random.choice(np.flatnonzero(~study_area.inventory.area.covers(grid.whole, TOUCHING)), FRESH)
     aucs = []
     for fold, scorer in zip(trial.test.folds, trial.fold_scorers, strict=True):
-        sides = (side[design.split.of_cells(grid, side) == fold.samples.fold[0]] for side in (cells[count:], ground))
+        sides = (
+            side[design.split.folds_at(side, *grid.metres(side).T) == fold.samples.fold[0]]
+            for side in (cells[count:], ground)
+        )
         aucs.append(Scores(*(scorer.score(values[:, side]) for side in sides)).auc())
     low, high = trial.test.interval
     return low <= np.mean(aucs) <= high

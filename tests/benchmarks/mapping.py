@@ -10,6 +10,7 @@ from areas import TILED, create, floor, opened, simulate
 from osgeo import gdal
 from timing import median_seconds, processing_run, qgis_process, start_up
 
+from headscarp.algorithms.parameters.shared import training
 from headscarp.core.common.arrays import logistic
 from headscarp.core.common.parallel import THREADS
 from headscarp.core.common.table_files import write_json
@@ -17,7 +18,6 @@ from headscarp.core.methods import METHODS, adtree, bivariate, fuzzy, neural
 from headscarp.core.methods.forests.forest import levels_of
 from headscarp.core.methods.learning.blas import one_blas_thread
 from headscarp.core.methods.regression.curves import terms
-from headscarp.core.methods.regression.training import ForestClassifier
 from headscarp.core.model_file.model import Model
 from headscarp.core.settings import Settings
 from headscarp.core.workflow.apply_model import apply_model
@@ -46,13 +46,13 @@ def run(folder, arguments):
         if method.id in chosen:
             _apply(method.id, given, folder, "the floor", lambda model: floor(given, folder))
     for method in (method for method in ("randomforest", "ensemble") if method in chosen):
-        with patch.object(ForestClassifier, "_trees", autospec=True, side_effect=ForestClassifier._trees) as export:
+        with patch.object(training, "exported", side_effect=training.exported) as export:
             _apply(
                 method,
                 given,
                 folder,
                 "scikit-learn",
-                lambda model: _windowed(model, export.call_args[0][1], given, folder),
+                lambda model: _windowed(model, export.call_args[0][0], given, folder),
             )
 
 

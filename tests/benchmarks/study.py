@@ -13,14 +13,16 @@ from timing import median_seconds, processing_run, qgis_process, start_up
 
 from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
+from headscarp.core.mapping.finishing import MapOutputs
 from headscarp.core.methods.study_defaults import STUDY_SETTINGS, StudyOptions
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
-from headscarp.core.sampling.slope_baseline import elevation_and_slope
+from headscarp.core.sampling.cells import cell_folds
+from headscarp.core.sampling.dem_values import elevation_and_slope
+from headscarp.core.sampling.design import sample
 from headscarp.core.settings import SLOPING_DEGREES, ExampleSettings, Settings, TerrainSettings
 from headscarp.core.workflow.make_factors import derive_terrain
 from headscarp.core.workflow.study import run_study
-from headscarp.core.workflow.susceptibility import MapOutputs, sample
 
 
 def simulated(folder, size=400):
@@ -43,7 +45,7 @@ def training_regions(design, grid, fold):
     """As polygons of whole cells."""
     mask = gdal.GetDriverByName("MEM").Create("", grid.width, grid.height)
     mask.SetGeoTransform(grid.transform)
-    mask.WriteArray((design.split.of_window(grid, grid.whole) != fold).astype(np.uint8))
+    mask.WriteArray((cell_folds(design.split, grid, grid.whole) != fold).astype(np.uint8))
     with ogr.GetDriverByName("GPKG").CreateDataSource("/vsimem/regions.gpkg") as polygons:
         layer = polygons.CreateLayer("regions")
         gdal.Polygonize(mask.GetRasterBand(1), mask.GetRasterBand(1), layer, -1)
@@ -78,9 +80,9 @@ def _one_seed(layers, plain, inventories, seed, folder):
         run_study(layers, seen, MapOutputs(folder / "map.tif"), None, settings, options)
         test = design.test[design.test.fold == fold]
         with gdal.Open(str(folder / "map.tif")) as dataset:
-            ours = dataset.ReadAsArray().ravel()[test.cell]
+            ours = dataset.ReadAsArray().ravel()[test.id]
         theirs = forest(design.training(fold), seed).predict_proba(test.values.T)[:, 1]
-        sloping = elevation_and_slope(study_area.dem, test.cell, Progress())[1] >= SLOPING_DEGREES
+        sloping = elevation_and_slope(study_area.dem, test.id, Progress())[1] >= SLOPING_DEGREES
         for found, among in zip(aucs, (np.ones_like(sloping), sloping), strict=True):
             if len(set(test.is_landslide[among])) == 2:
                 found.append([roc_auc_score(test.is_landslide[among], scores[among]) for scores in (ours, theirs)])

@@ -16,7 +16,7 @@ def small(name):
     return estimator.set_params(**{name: value for name, value in changes.items() if name in defaults})
 
 
-@parametrize_with_checks([small(name) for name in core.__all__])
+@parametrize_with_checks([small(name) for name in core.ESTIMATORS])
 def test_scikit_learns_checks(estimator, check, monkeypatch):
     if sklearn.__version__.startswith("1.6.") and check.func.__name__.startswith("check_sample_weight_equivalence"):
         # It makes two classes of three by the first label of each table, after shuffling one, so the two tables
@@ -25,7 +25,7 @@ def test_scikit_learns_checks(estimator, check, monkeypatch):
     check(estimator)
 
 
-@pytest.mark.parametrize("name", core.__all__)
+@pytest.mark.parametrize("name", core.ESTIMATORS)
 def test_bad_tables_are_refused_in_words(name):
     x = np.random.default_rng(0).random((20, 2))
     with pytest.raises(ValueError, match="only one class"):
@@ -34,7 +34,7 @@ def test_bad_tables_are_refused_in_words(name):
         small(name).set_params(categorical_features=[2]).fit(x, np.arange(20) % 2)
 
 
-@pytest.mark.parametrize("name", core.__all__)
+@pytest.mark.parametrize("name", core.ESTIMATORS)
 def test_a_class_code_is_no_quantity(name):
     codes = np.arange(300) % 5
     model = small(name).set_params(categorical_features=[0], random_state=0).fit(codes[:, None], codes % 2)

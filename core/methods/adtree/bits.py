@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Ints
+from ...common.arrays import Bools, Ints
 
 
 def patterns(count: int) -> Bools:

@@ -11,9 +11,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.methods.adtree.tree import Condition
-from headscarp.core.methods.learning.rows import Rows
+from ...common.arrays import Bools, Floats, Ints
+from ..learning.rows import Rows
+from .tree import Condition
 
 Weights: TypeAlias = NDArray[np.complex128]
 

@@ -5,8 +5,8 @@ from itertools import groupby
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats
-from headscarp.core.methods.adtree.tree import Condition, Tree
+from ...common.arrays import Bools, Floats
+from .tree import Condition, Tree
 
 
 class ConditionBatch:

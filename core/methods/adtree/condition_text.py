@@ -6,9 +6,9 @@ from math import acos, asin, degrees
 
 import numpy as np
 
-from headscarp.core.data.factor_classes import exact, rounded
-from headscarp.core.methods.adtree.tree import Condition
-from headscarp.core.methods.learning.encoders import Encoder, RatioEncoder, Role
+from ...common.text import exact, rounded
+from ..learning.encoders import Encoder, RatioEncoder, Transform
+from .tree import Condition
 
 
 def worded(condition: Condition, encoder: Encoder, others: Sequence[Condition]) -> tuple[str, str]:
@@ -22,15 +22,15 @@ def worded(condition: Condition, encoder: Encoder, others: Sequence[Condition]) 
         )  # As the encoder rounds them.
         yes, no = (f"{name}: {'; '.join(compress(labels, side)) or 'no class'}" for side in (below, ~below))
         return yes, no
-    if given.role is Role.CODE:
+    if given.transform is Transform.CODE:
         label = given.factor.labels.get(value, exact(value))
         return f"{name} is {label}", f"{name} is not {label}"
-    if given.role is Role.VALUE:
+    if given.transform is Transform.VALUE:
         marks = [value, *(other.value for other in others if other.input == condition.input)]
         mark = rounded(marks)[0].replace("-", "−")
         return f"{name} < {mark}", f"{name} ≥ {mark}"
     # Directions whose sine or cosine is below a value make one arc, clockwise. Both are 0 on flat ground.
-    if given.role is Role.EASTNESS:
+    if given.transform is Transform.EASTNESS:
         start, end = 180 - degrees(asin(value)), degrees(asin(value)) % 360
     else:
         start, end = degrees(acos(value)), 360 - degrees(acos(value))

@@ -6,10 +6,10 @@ from math import exp, inf, log, sqrt
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.methods.adtree.candidate_splits import ONE_EACH, CandidateSplits, Weights
-from headscarp.core.methods.adtree.tree import Condition, Tree
+from ...common.arrays import Bools, Floats, Ints
+from ...common.progress import Progress
+from .candidate_splits import ONE_EACH, CandidateSplits, Weights
+from .tree import Condition, Tree
 
 TIE = 1e-11  # Of the total weight. Gains closer than this differ by rounding alone, and the earlier one wins.
 KEPT_RANKS = 20_000_000  # Of all nodes' sorted rows, at up to 24 bytes each. Further nodes find theirs each time.

@@ -1,20 +1,21 @@
 """A single tree drawn, and how much each factor contributes to one tree or many."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.methods.adtree.condition_text import worded
-from headscarp.core.methods.adtree.tree import Tree
-from headscarp.core.methods.adtree.tree_ensembles import Sum, TreeEnsemble
-from headscarp.core.methods.adtree.tree_figure import Node, tree_figure
-from headscarp.core.methods.learning.encoders import Encoder
-from headscarp.core.report.figures.charts import ranked_bars
-from headscarp.core.report.figures.drawing import as_uri
-from headscarp.core.report.sections.section import Section, sections
+from ...common.arrays import Floats
+from ...common.progress import Progress
+from ...evaluation.assessment import Assessment
+from ...report.figures.charts import ranked_bars
+from ...report.figures.drawing import as_uri
+from ...report.sections.section import Section, sections
+from ..learning.encoders import Encoder
+from ..learning.pipeline import FittedPipeline
+from .condition_text import worded
+from .tree import Tree
+from .tree_ensembles import Sum, TreeEnsemble
+from .tree_figure import Node, tree_figure
 
 MOST_TESTS = 20  # That are drawn: more would not fit a page.
 MOST_SAMPLES = 20_000
@@ -28,8 +29,8 @@ class Contribution(NamedTuple):
 
 
 @sections.register
-def trees(ensemble: TreeEnsemble, result: Result, progress: Progress) -> list[Section]:
-    encoder, (samples, weights) = result.scorer.encoder, result.design.final.weighted_samples()
+def trees(ensemble: TreeEnsemble, result: Assessment, progress: Progress) -> list[Section]:
+    encoder, (samples, weights) = cast(FittedPipeline, result.scorer).encoder, result.design.final.weighted_samples()
     chosen = slice(None, None, len(samples) // MOST_SAMPLES + 1)
     inputs, weights, is_landslide = encoder(samples.values[:, chosen]), weights[chosen], samples.is_landslide[chosen]
     found = []

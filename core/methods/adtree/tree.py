@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, finite_numbers
-from headscarp.core.methods.adtree import MAX_TESTS
-from headscarp.core.methods.adtree.bits import packed, patterns
+from ...common.arrays import Bools, Floats, finite_numbers
+from . import MAX_TESTS
+from .bits import packed, patterns
 
 BYTES = patterns(8)
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, finite_numbers, logistic
-from headscarp.core.methods.adtree import MAX_MEMBERS
-from headscarp.core.methods.adtree.bits import packed, patterns
-from headscarp.core.methods.adtree.condition_batch import ConditionBatch
-from headscarp.core.methods.adtree.tree import Tree
+from ...common.arrays import Floats, finite_numbers, logistic
+from . import MAX_MEMBERS
+from .bits import packed, patterns
+from .condition_batch import ConditionBatch
+from .tree import Tree
 
 TABLE_CONDITIONS = 12  # Trees up to this size have their opinion of every pattern of answers worked out beforehand.
 CHUNK, BATCH = 8192, 10  # So many rows and trees have answers that stay in the processor's cache.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, shortened
+from ...report.figures.drawing import GREY, PAGE_WIDTH, shortened
 
 LINE = 0.25  # Inches, like all places across the page.
 BOX = 0.3  # From the middle of a value's box to just outside it.

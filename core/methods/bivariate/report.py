@@ -7,46 +7,40 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.palette import CATEGORIES
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Kind
-from headscarp.core.data.factor_classes import FactorClasses
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.methods.bivariate.weights import ClassWeights
-from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
-from headscarp.core.report.figures.map_frame import MapFrame
-from headscarp.core.report.figures.maps import painted
-from headscarp.core.report.sections.section import Section, sections
+from ...common.palette import CATEGORIES
+from ...common.progress import Progress
+from ...data.factor import Kind
+from ...data.factor_classes import FactorClasses
+from ...evaluation.assessment import Assessment
+from ...report.figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
+from ...report.figures.map_frame import FactorPicture
+from ...report.figures.maps import painted
+from ...report.sections.section import Section, sections
+from .weights import ClassWeights
 
 MOST_BARS = 20
 
 
 @sections.register
-def class_weights(scorer: ClassWeights, result: Result, progress: Progress) -> list[Section]:
-    preview = result.study_area.summary.preview
-    frame = MapFrame.around(result.study_area.stack.grid, result.scores)
-    parts = list(zip(scorer.factor_classes, preview.values, scorer.table(result.design.final), strict=True))
+def class_weights(scorer: ClassWeights, result: Assessment, progress: Progress) -> list[Section]:
+    picture, tables = FactorPicture.from_result(result), scorer.table(result.design.final)
     factors = [
-        {
-            "factor": scheme.factor,
-            "rows": rows,
-            "figure": as_uri(_figure(scorer, scheme, rows, values, preview.step, frame)),
-        }
-        for scheme, values, rows in progress.each(parts)
+        {"factor": result.factors[row], "rows": rows, "figure": as_uri(_figure(scorer, row, rows, picture))}
+        for row, rows in progress.each(list(enumerate(tables)))
     ]
     return [Section("bivariate/report.html", {"factors": factors, "scorer": scorer, "most_bars": MOST_BARS})]
 
 
-def _figure(
-    scorer: ClassWeights, scheme: FactorClasses, rows: list[dict[str, Any]], values: Floats, step: int, frame: MapFrame
-) -> Figure:
+def _figure(scorer: ClassWeights, number: int, rows: list[dict[str, Any]], picture: FactorPicture | None) -> Figure:
+    scheme = scorer.factor_classes[number]
     colours = _colours(scheme)
     shown = np.sort(np.argsort([-row["cells"] for row in rows], kind="stable")[:MOST_BARS])
-    height = max(0.55 + 0.17 * len(shown), min(2.7 * frame.tallness, 2.3), 1.7)
+    height = max(0.55 + 0.17 * len(shown), min(2.7 * picture.frame.tallness, 2.3) if picture else 0, 1.7)
     figure = Figure((PAGE_WIDTH, height))
-    map_axes = figure.add_axes((0.005, 0.02, 0.385, 0.96), anchor="W")
-    frame.show(map_axes, painted(scheme.index(values), colours, np.isnan(values)), step)
+    if picture:
+        values = picture.preview.values[number]
+        map_axes = figure.add_axes((0.005, 0.02, 0.385, 0.96), anchor="W")
+        picture.frame.show(map_axes, painted(scheme.index(values), colours, np.isnan(values)), picture.preview.step)
 
     axes = figure.add_axes((0.66, 0.42 / height, 0.32, 1 - 0.47 / height))
     places, weights = np.arange(len(shown)), np.array([rows[i]["weight"] for i in shown])

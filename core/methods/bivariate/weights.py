@@ -10,13 +10,11 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, finite_numbers
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor
-from headscarp.core.data.factor_classes import FactorClasses
-from headscarp.core.data.training import ClassCounts, TrainingSet
-from headscarp.core.methods.method import ConfiguredMethod, Method
-from headscarp.core.settings import MAX_CELLS, MAX_CLASSES
+from ...common.arrays import Floats, Ints, finite_numbers
+from ...data.factor import Factor
+from ...data.factor_classes import FactorClasses
+from ...data.training import ClassCounts, TrainingSet
+from ...settings import MAX_CELLS, MAX_CLASSES
 
 Weights = TypeVar("Weights", bound="ClassWeights")
 
@@ -66,10 +64,6 @@ class ClassWeights(ABC):
     def from_training(cls: type[Weights], training: TrainingSet) -> Weights:
         return cls(training.factor_classes, [cls.statistics(counts)["weight"] for counts in training.class_counts()])
 
-    @classmethod
-    def fit(cls, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> "ClassWeights":
-        return cls.from_training(training)
-
     def weights_at(self, values: Floats) -> Iterator[Floats]:
         """Factor by factor, the weight of each cell's class."""
         for scheme, weights, row in zip(self.factor_classes, self.weights, values, strict=True):
@@ -88,9 +82,7 @@ class ClassWeights(ABC):
         }
 
     @classmethod
-    def from_record(
-        cls: type[Weights], record: dict[str, Any], factors: Sequence[Factor], method: Method | None = None
-    ) -> Weights:
+    def from_record(cls: type[Weights], record: dict[str, Any], factors: Sequence[Factor]) -> Weights:
         if any(len(numbers) > MAX_CLASSES for numbers in record["breaks"]):
             raise ValueError("a factor has too many classes")
         breaks = (tuple(finite_numbers(numbers, rising=True).tolist()) for numbers in record["breaks"])

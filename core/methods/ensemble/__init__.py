@@ -1,29 +1,48 @@
 """The mean of other methods."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from headscarp.core.methods import adtree, bivariate, fuzzy, neural
-from headscarp.core.methods import regression as baselines
-from headscarp.core.methods.method import Method
-from headscarp.core.settings import Checked, choice
+from ...settings import choice
+from ..families import SINGLE_METHODS
+from ..method import ConfiguredMethod, Method, MethodOptions
 
-SINGLE_METHODS = {
-    method.id: method for family in (bivariate, neural, fuzzy, adtree, baselines) for method in family.FAMILY
-}
+if TYPE_CHECKING:
+    from ...common.progress import Progress
+    from ...data.factor import Factor
+    from ...data.training import TrainingSet
+    from ..scorer import Scorer
 
 
 @dataclass(eq=False)
-class EnsembleOptions(Checked):
+class EnsembleOptions(MethodOptions):
+    """The score is the mean of the scores of the chosen methods."""
+
     methods: Sequence[str] = choice(("additive", "extratrees"), tuple(SINGLE_METHODS))
 
+    def member_methods(self) -> list[Method]:
+        return [method for id, method in SINGLE_METHODS.items() if id in self.methods]
 
-ENSEMBLE = Method(
-    "ensemble",
-    "Ensemble",
-    options=EnsembleOptions,
-    scorer="ensemble.mean.Ensemble",
-    sampling="auto",
-    fit_seconds=1,
-    cell_nanoseconds=1200,
-)
+    def fit_scorer(self, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> Scorer:
+        members = configured.members()
+        steps = zip(members, progress.split(*[1] * len(members)), strict=True)
+        return self.combine([member.fit(training, step) for member, step in steps], training)
+
+    def combine(self, fitted: Sequence[Scorer], training: TrainingSet) -> Scorer:
+        from .mean import Ensemble
+
+        return Ensemble.from_members(list(zip(self.member_methods(), fitted, strict=True)), training)
+
+    @classmethod
+    def read(cls, record: dict[str, Any], factors: Sequence[Factor]) -> Scorer:
+        from .mean import Ensemble
+
+        return Ensemble.from_record(record, factors)
+
+
+_method = partial(Method, sampling="auto", packages=("scikit-learn",), fit_seconds=1, cell_nanoseconds=1200)
+FAMILY = [_method("ensemble", "Ensemble", EnsembleOptions)]

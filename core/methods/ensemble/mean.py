@@ -6,13 +6,12 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, finite_numbers
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor
-from headscarp.core.data.training import TrainingSet
-from headscarp.core.methods.ensemble import SINGLE_METHODS
-from headscarp.core.methods.method import ConfiguredMethod, Method
-from headscarp.core.methods.scorer import Scorer
+from ...common.arrays import Floats, finite_numbers
+from ...data.factor import Factor
+from ...data.training import TrainingSet
+from ..families import SINGLE_METHODS
+from ..method import Method
+from ..scorer import Scorer
 
 SHARES = np.linspace(0, 1, 101)
 
@@ -36,21 +35,6 @@ class Ensemble:
     @property
     def counts_cells(self) -> bool:
         return any(member.scorer.counts_cells for member in self.members)
-
-    @staticmethod
-    def plans(configured: ConfiguredMethod) -> list[ConfiguredMethod]:
-        """Each member has its own defaults."""
-        return [
-            method.configured(configured.settings)
-            for id, method in SINGLE_METHODS.items()
-            if id in configured.options.methods
-        ]
-
-    @classmethod
-    def fit(cls, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> "Ensemble":
-        plans = cls.plans(configured)
-        steps = zip(plans, progress.split(*[1] * len(plans)), strict=True)
-        return cls.from_members([(member.method, member.fit(training, step)) for member, step in steps], training)
 
     @classmethod
     def from_members(cls, fitted: Sequence[tuple[Method, Scorer]], training: TrainingSet) -> "Ensemble":
@@ -76,7 +60,7 @@ class Ensemble:
         }
 
     @classmethod
-    def from_record(cls, record: dict[str, Any], factors: Sequence[Factor], method: Method) -> "Ensemble":
+    def from_record(cls, record: dict[str, Any], factors: Sequence[Factor]) -> "Ensemble":
         if not 0 < len(record["members"]) <= len(SINGLE_METHODS):
             raise ValueError("the number of members is impossible")
         return cls([_read_member(entry, factors) for entry in record["members"]])
@@ -84,7 +68,7 @@ class Ensemble:
 
 def _read_member(record: dict[str, Any], factors: Sequence[Factor]) -> Member:
     method, percentiles = SINGLE_METHODS[record["method"]], finite_numbers(record["percentiles"], rising=True)
-    scorer = method.load().from_record(record["scorer"], factors, method)
+    scorer = method.options.read(record["scorer"], factors)
     if len(percentiles) != len(SHARES) * scorer.is_index:
         raise ValueError("a member's scale is not whole")
     return Member(method, scorer, percentiles)

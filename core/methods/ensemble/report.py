@@ -1,14 +1,14 @@
 """The sections of an ensemble."""
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.methods.ensemble.mean import Ensemble
-from headscarp.core.report.sections.explanation import explanation
-from headscarp.core.report.sections.section import Section, sections
+from ...common.progress import Progress
+from ...evaluation.assessment import Assessment
+from ...report.sections.explanation import explanation
+from ...report.sections.section import Section, sections
+from .mean import Ensemble
 
 
 @sections.register
-def ensemble(scorer: Ensemble, result: Result, progress: Progress) -> list[Section]:
+def ensemble(scorer: Ensemble, result: Assessment, progress: Progress) -> list[Section]:
     cross_validation = result.cross_validation
     folds = (
         zip(cross_validation.test.folds, cross_validation.fold_scorers, strict=True)

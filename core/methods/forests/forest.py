@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headscarp.core.common.arrays import Floats, Ints, finite_numbers, logistic
-from headscarp.core.methods.learning.scaling import Scaling
-from headscarp.core.methods.regression import MAX_DEPTH, MAX_TREES
+from ...common.arrays import Floats, Ints, finite_numbers, logistic
+from ..learning.scaling import Scaling
+from . import MAX_DEPTH, MAX_TREES
 
 BITS = 6
 LEVELS = 2**BITS

@@ -1,10 +1,18 @@
 """Fuzzy rules, evolved for few errors and few rules."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from headscarp.core.errors import BadValue
-from headscarp.core.methods.method import Method
-from headscarp.core.settings import Checked, number
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ...errors import BadValue
+from ...settings import number
+from ..learning import LearnerOptions
+from ..method import Method
+
+if TYPE_CHECKING:
+    from ..learning.predictor import Learn, Predictor
 
 MOST_RULES = 30
 SET_NAMES = {
@@ -16,7 +24,9 @@ SET_NAMES = {
 
 
 @dataclass(eq=False)
-class FuzzyOptions(Checked):
+class FuzzyOptions(LearnerOptions):
+    """These options are shared by the two evolutionary searches, which differ only in how they rank."""
+
     population_size: int = number(100, 4, 1000)
     generations: int = number(1000, 1, 100_000)
     patience: int = number(100, 0, 100_000)
@@ -35,18 +45,38 @@ class FuzzyOptions(Checked):
                 f"({self.max_rules}). Choose a number in that range, or 0 to leave the choice to the method."
             )
 
+    @staticmethod
+    def predictor_type() -> type[Predictor]:
+        from .rules import RuleBase
 
+        return RuleBase
+
+
+class Nsga2Options(FuzzyOptions):
+    """Rules are evolved by NSGA-II, in which every individual competes with all others."""
+
+    def learner(self) -> Learn:
+        from .training import evolve_by_nsga2
+
+        return partial(evolve_by_nsga2, self)
+
+
+class EnoraOptions(FuzzyOptions):
+    """Rules are evolved by ENORA, in which an individual competes only within its radial slot."""
+
+    def learner(self) -> Learn:
+        from .training import evolve_by_enora
+
+        return partial(evolve_by_enora, self)
+
+
+SOURCES = {
+    "nsga2fuzzy": "Deb, Pratap, Agarwal and Meyarivan (2002). A fast and elitist multiobjective genetic algorithm: "
+    "NSGA-II. IEEE Transactions on Evolutionary Computation 6, 182–197.",
+    "enorafuzzy": "Jiménez, Sánchez and Juárez (2014). Multi-objective evolutionary algorithms for fuzzy "
+    "classification in survival prediction. Artificial Intelligence in Medicine 60, 197–219.",
+}
 FAMILY = [
-    Method(
-        id,
-        title,
-        estimator=f"fuzzy.training.{estimator}",
-        predictor="fuzzy.rules.RuleBase",
-        options=FuzzyOptions,
-        packages=("scikit-learn", "scikit-fuzzy"),
-    )
-    for id, title, estimator in (
-        ("nsga2fuzzy", "Fuzzy rules by NSGA-II", "Nsga2FuzzyClassifier"),
-        ("enorafuzzy", "Fuzzy rules by ENORA", "EnoraFuzzyClassifier"),
-    )
+    Method("nsga2fuzzy", "Fuzzy rules by NSGA-II", Nsga2Options, SOURCES["nsga2fuzzy"], packages=("scikit-fuzzy",)),
+    Method("enorafuzzy", "Fuzzy rules by ENORA", EnoraOptions, SOURCES["enorafuzzy"], packages=("scikit-fuzzy",)),
 ]

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, count_below, finite_numbers
-from headscarp.core.methods.learning.rows import Rows
-from headscarp.core.methods.learning.scaling import Quantity
-from headscarp.core.settings import MAX_CODES
+from ...common.arrays import Floats, count_below, finite_numbers
+from ...settings import MAX_CODES
+from ..learning.rows import Rows
+from ..learning.scaling import Quantity
 
 TAIL = 0.01  # The weight beyond each end of an axis. Outliers would crowd all other values together.
 PRIOR_WEIGHT = 2  # Of average ground, added to each class so that a small one stays near neutral.

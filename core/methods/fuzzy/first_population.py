@@ -3,10 +3,10 @@
 import numpy as np
 from skfuzzy.cluster import cmeans
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.methods.fuzzy.population import Population
-from headscarp.core.methods.fuzzy.variation import Variation
-from headscarp.core.methods.learning.rows import Rows
+from ...common.arrays import Floats
+from ..learning.rows import Rows
+from .population import Population
+from .variation import Variation
 
 CLUSTERED_ROWS = 300
 FUZZINESS = 1.5  # With the usual 2, clusters of many factors all fall on the mean.

@@ -8,10 +8,10 @@ from math import ceil
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.methods.fuzzy.population import Population
-from headscarp.core.methods.learning.rows import Rows
+from ...common.arrays import Floats, Ints
+from ...common.progress import Progress
+from ..learning.rows import Rows
+from .population import Population
 
 PART_ROWS = 256
 CACHED = 200_000  # Strengths that stay in the processor's cache.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.methods.fuzzy.axes import Axis
-from headscarp.core.methods.fuzzy.rules import Rule, RuleBase, Term
+from ...common.arrays import Bools, Floats, Ints
+from .axes import Axis
+from .rules import Rule, RuleBase, Term
 
 
 @dataclass(frozen=True)

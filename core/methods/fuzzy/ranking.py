@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
+from ...common.arrays import Bools, Floats, Ints
 
 Ranking = Callable[[Floats, int], Ints]  # From the objectives and the population size to levels, from 0.
 

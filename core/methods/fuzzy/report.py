@@ -2,56 +2,53 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.palette import DISTINCT
-from headscarp.core.common.progress import Progress
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.methods.fuzzy.rule_text import RuleText
-from headscarp.core.methods.fuzzy.rules import Point, RuleBase
-from headscarp.core.methods.fuzzy.sets_figure import MOST_CLASSES, sets_figure
-from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, as_uri
-from headscarp.core.report.figures.map_frame import MapFrame
-from headscarp.core.report.figures.maps import painted
-from headscarp.core.report.sections.section import Section, sections
+from ...common.arrays import Floats
+from ...common.palette import DISTINCT
+from ...common.progress import Progress
+from ...evaluation.assessment import Assessment
+from ...raster.picking import Preview
+from ...report.figures.drawing import GREY, PAGE_WIDTH, as_uri
+from ...report.figures.map_frame import FactorPicture, MapFrame
+from ...report.figures.maps import painted
+from ...report.sections.section import Section, sections
+from ..learning.report import convergence_section
+from .rule_text import RuleText
+from .rules import Point, RuleBase
+from .sets_figure import MOST_CLASSES, sets_figure
 
 MOST_NAMES = 40  # In one row of the table of sets.
 PLOTS_PER_FIGURE = 6
 
 
 @sections.register
-def fuzzy_rules(base: RuleBase, result: Result, progress: Progress) -> list[Section]:
-    scorer: Any = result.model and result.model.scorer
-    rule_text = RuleText.from_scorer(scorer)
+def fuzzy_rules(base: RuleBase, result: Assessment, progress: Progress) -> list[Section]:
+    rule_text, picture = RuleText.from_scorer(result.scorer), FactorPicture.from_result(result)
     by_input = [list(terms) for _, terms in groupby(base.terms, lambda term: term.input)]
     pages = [by_input[start : start + PLOTS_PER_FIGURE] for start in range(0, len(by_input), PLOTS_PER_FIGURE)]
     named = {rule_text.encoder.inputs[term.input].factor.name for term in base.terms}
     content = {
         "rule_text": rule_text,
-        "estimator": scorer.estimator,
-        "area": _shares(rule_text, result.study_area.summary.surveyed_sample.values),
+        "area": _shares(rule_text, result.design.surveyed_sample.values),
         "landslides": _shares(rule_text, result.design.final.landslides.representatives.values),
-        "unused": [factor.name for factor in result.study_area.summary.factors if factor.name not in named],
-        "map": as_uri(_map(rule_text, result)),
+        "unused": [factor.name for factor in result.factors if factor.name not in named],
+        "map": picture and as_uri(_map(rule_text, *picture)),
         "plots": [as_uri(sets_figure(rule_text, page)) for page in progress.each(pages)],
-        "front": as_uri(_front(scorer.estimator.front_, len(base.rules))),
+        "front": as_uri(_front(base.front, len(base.rules))),
         "most_names": MOST_NAMES,
         "most_classes": MOST_CLASSES,
     }
-    return [Section("fuzzy/report.html", content)]
+    return [Section("fuzzy/report.html", content), convergence_section(base.loss_curve, "RMSE")]
 
 
 def _shares(rule_text: RuleText, values: Floats) -> list[float]:
     return (np.bincount(rule_text.deciding(values), minlength=len(rule_text.base.rules)) / values.shape[1]).tolist()
 
 
-def _map(rule_text: RuleText, result: Result) -> Figure:
-    preview = result.study_area.summary.preview
-    frame = MapFrame.around(result.study_area.stack.grid, result.scores)
+def _map(rule_text: RuleText, frame: MapFrame, preview: Preview) -> Figure:
     is_gap = np.isnan(preview.values).any(axis=0)
     deciding = np.zeros(is_gap.shape, int)
     deciding[~is_gap] = rule_text.deciding(preview.values[:, ~is_gap])

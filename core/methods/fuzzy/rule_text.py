@@ -8,14 +8,15 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.data.factor import FLAT, Kind
-from headscarp.core.data.factor_classes import FactorClasses, rounded
-from headscarp.core.methods.fuzzy import SET_NAMES
-from headscarp.core.methods.fuzzy.rules import Rule, RuleBase, Term
-from headscarp.core.methods.learning.encoders import Encoder, RatioEncoder, RawEncoder, Role
-from headscarp.core.methods.learning.pipeline import CHUNK, FittedPipeline
-from headscarp.core.methods.scorer import Scorer
+from ...common.arrays import Bools, Floats, Ints
+from ...common.text import rounded
+from ...data.factor import FLAT, Kind
+from ...data.factor_classes import FactorClasses
+from ..learning.encoders import Encoder, RatioEncoder, RawEncoder, Transform
+from ..learning.pipeline import CHUNK, FittedPipeline
+from ..scorer import Scorer
+from . import SET_NAMES
+from .rules import Rule, RuleBase, Term
 
 HALF_WIDTH = (2 * np.log(2)) ** 0.5  # In widths from the centre, where membership is ½.
 MOST_NAMES = 6  # In one term of a sentence.
@@ -40,7 +41,7 @@ class RuleText:
     encoder: Encoder
 
     @classmethod
-    def from_scorer(cls, scorer: Scorer) -> "RuleText":
+    def from_scorer(cls, scorer: Scorer | None) -> "RuleText":
         learned = cast(FittedPipeline, scorer)
         return cls(cast(RuleBase, learned.predictor), learned.encoder)
 
@@ -60,7 +61,7 @@ class RuleText:
     def condition(self, term: Term) -> tuple[str, str]:
         """The factor, and what it is."""
         given, meaning = self.encoder.inputs[term.input], self.meaning(term, MOST_NAMES)
-        return given.factor.name, f"{self.name(term)} ({meaning})" if given.role is Role.VALUE else meaning
+        return given.factor.name, f"{self.name(term)} ({meaning})" if given.transform is Transform.VALUE else meaning
 
     def name(self, term: Term) -> str:
         return SET_NAMES[self.base.centres.shape[1]][term.set]
@@ -91,7 +92,7 @@ class RuleText:
             scheme, values = self.encoder.ratios.factor_classes[given.row], self.encoder.ratios.weights[given.row]
         elif factor.kind is Kind.CIRCULAR:
             compass = RawEncoder([factor])
-            values = compass(DIRECTIONS[None])[[part.role for part in compass.inputs].index(given.role)]
+            values = compass(DIRECTIONS[None])[[part.transform for part in compass.inputs].index(given.transform)]
         elif factor.kind is Kind.CATEGORICAL:
             values = np.array(factor.codes)
         else:

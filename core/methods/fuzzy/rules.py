@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, finite_numbers, logistic
-from headscarp.core.methods.fuzzy import MOST_RULES, SET_NAMES
-from headscarp.core.methods.fuzzy.axes import Axis
-from headscarp.core.methods.fuzzy.sets import NARROWEST, WIDEST, log_membership
+from ...common.arrays import Floats, Ints, finite_numbers, logistic
+from . import MOST_RULES, SET_NAMES
+from .axes import Axis
+from .sets import NARROWEST, WIDEST, log_membership
 
 
 class Term(NamedTuple):
@@ -31,6 +31,10 @@ class RuleBase:
     centres: Floats  # Input, set; as places on the input's axis.
     widths: Floats
     rules: Sequence[Rule]
+    # How the search went, which a model file does not keep.
+    front: Sequence["Point"] = ()
+    loss_curve: Sequence[float] = ()  # The least RMSE after each generation.
+    wanted_rules: int = 0
 
     @cached_property
     def terms(self) -> list[Term]:

@@ -5,18 +5,18 @@ from math import ceil
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.methods.fuzzy import FuzzyOptions
-from headscarp.core.methods.fuzzy.axes import Axis
-from headscarp.core.methods.fuzzy.first_population import first_population
-from headscarp.core.methods.fuzzy.fitness import Fitness
-from headscarp.core.methods.fuzzy.population import Population
-from headscarp.core.methods.fuzzy.ranking import Ranking, best_first
-from headscarp.core.methods.fuzzy.rules import Point
-from headscarp.core.methods.fuzzy.sets import Limits
-from headscarp.core.methods.fuzzy.variation import Variation
-from headscarp.core.methods.learning.rows import Rows
+from ...common.arrays import Floats, Ints
+from ...common.progress import Progress
+from ..learning.rows import Rows
+from . import FuzzyOptions
+from .axes import Axis
+from .first_population import first_population
+from .fitness import Fitness
+from .population import Population
+from .ranking import Ranking, best_first
+from .rules import Point
+from .sets import Limits
+from .variation import Variation
 
 LEAST_EVIDENCE = 50  # With less, one term would cost more than any can gain.
 STALL = 0.002  # A smaller relative gain does not restart the patience.

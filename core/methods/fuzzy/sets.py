@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, weighted_quantiles
-from headscarp.core.errors import BadValue
+from ...common.arrays import Floats, Ints, weighted_quantiles
+from ...errors import BadValue
 
 NARROWEST, WIDEST = 0.03, 1.0
 # What repair tries, in order: the share of its width that the changed set keeps, and that the others keep.

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from headscarp.core.common.palette import DISTINCT
-from headscarp.core.data.factor import Kind
-from headscarp.core.methods.fuzzy.rule_text import Classes, RuleText
-from headscarp.core.methods.fuzzy.rules import Term
-from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, shortened
+from ...common.palette import DISTINCT
+from ...data.factor import Kind
+from ...report.figures.drawing import GREY, PAGE_WIDTH, shortened
+from .rule_text import Classes, RuleText
+from .rules import Term
 
 MOST_CLASSES = 14
 ROW_HEIGHT = 2.1  # Inches.

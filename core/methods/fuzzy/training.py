@@ -1,53 +1,43 @@
-"""The two estimators, which differ only in how they rank."""
+"""From rows to the rule base that is chosen from the Pareto front."""
 
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.estimators import Estimator
-from headscarp.core.methods.fuzzy import FuzzyOptions
-from headscarp.core.methods.fuzzy.ranking import Ranking, enora_levels, nsga2_levels
-from headscarp.core.methods.fuzzy.rules import Point, RuleBase
-from headscarp.core.methods.fuzzy.search import Search
-from headscarp.core.methods.learning.rows import Rows
+from ...common.progress import Progress
+from ..learning.rows import Rows
+from . import FuzzyOptions
+from .ranking import Ranking, enora_levels, nsga2_levels
+from .rules import Point, RuleBase
+from .search import Search
 
 CLOSE = 0.005  # An error within this share of the best is not worth more rules.
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class FuzzyClassifier(Estimator, FuzzyOptions):
-    """After `fit`, `front_` is the Pareto front, and `predictor_` the rule base chosen from it."""
-
-    ranking: ClassVar[Ranking]
-    loss_name: ClassVar[str] = "RMSE"
-
-    def _learn(self, rows: Rows, generator: np.random.Generator, progress: Progress) -> RuleBase:
-        rows = rows.merged()
-        search = Search(rows, self, type(self).ranking, generator, progress)
-        self.front_, self.loss_curve_ = search.run(), search.losses
-        base = self._chosen(self.front_).rule_base
-        if len(base.rules) < self.rule_count:
-            progress.log(f"The Pareto front has no point with {self.rule_count} rules. Using {len(base.rules)}.")
-        return _in_reading_order(base, rows)
-
-    def _chosen(self, front: list[Point]) -> Point:
-        if self.rule_count:
-            return [point for point in front if len(point.rule_base.rules) <= self.rule_count][-1]
-        return next(point for point in front if point.error <= front[-1].error * (1 + CLOSE))
+def evolve_rules(
+    ranking: Ranking, options: FuzzyOptions, rows: Rows, generator: Generator, progress: Progress
+) -> RuleBase:
+    """Search for the Pareto front of error against number of rules, and return one rule base of it."""
+    rows = rows.merged()
+    search = Search(rows, options, ranking, generator, progress)
+    front = search.run()
+    base = _chosen(front, options.rule_count).rule_base
+    if len(base.rules) < options.rule_count:
+        progress.log(f"The Pareto front has no point with {options.rule_count} rules. Using {len(base.rules)}.")
+    return replace(
+        _in_reading_order(base, rows), front=front, loss_curve=search.losses, wanted_rules=options.rule_count
+    )
 
 
-class Nsga2FuzzyClassifier(FuzzyClassifier):
-    """Fuzzy rules evolved by NSGA-II, in which every individual competes with all others."""
-
-    ranking = nsga2_levels
+evolve_by_nsga2, evolve_by_enora = partial(evolve_rules, nsga2_levels), partial(evolve_rules, enora_levels)
 
 
-class EnoraFuzzyClassifier(FuzzyClassifier):
-    """Fuzzy rules evolved by ENORA, in which an individual competes only within its radial slot."""
-
-    ranking = enora_levels
+def _chosen(front: list[Point], rule_count: int) -> Point:
+    if rule_count:
+        return [point for point in front if len(point.rule_base.rules) <= rule_count][-1]
+    return next(point for point in front if point.error <= front[-1].error * (1 + CLOSE))
 
 
 def _in_reading_order(base: RuleBase, rows: Rows) -> RuleBase:

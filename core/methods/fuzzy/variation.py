@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Ints
-from headscarp.core.methods.fuzzy.population import Population
-from headscarp.core.methods.fuzzy.sets import Limits
+from ...common.arrays import Bools, Ints
+from .population import Population
+from .sets import Limits
 
 NO_CROSSOVER, TAKE_RULE, TAKE_SETS = range(3)
 ADD_RULE, DROP_RULE, ADD_TERM, DROP_TERM, SWAP_TERM, SHIFT_SET = range(6)

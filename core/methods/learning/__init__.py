@@ -1,1 +1,41 @@
-"""What the methods that learn from a table share: encoding, scaling and the fitted pipeline."""
+"""What the methods that learn from rows of inputs share: encoding, scaling and the fitted pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ..method import ConfiguredMethod, MethodOptions
+
+if TYPE_CHECKING:
+    from ...common.progress import Progress
+    from ...data.factor import Factor
+    from ...data.training import TrainingSet
+    from ..scorer import Scorer
+    from .predictor import Learn, Predictor
+
+
+class LearnerOptions(MethodOptions):
+    """The options of a method that learns a `Predictor` from `Rows`. A subclass says which function does that."""
+
+    is_trees: ClassVar[bool] = False  # Whether it asks yes or no of a class, and so has no answer for an unseen one.
+
+    def learner(self) -> Learn:
+        """Import and return the function that learns with these options."""
+        raise NotImplementedError
+
+    @staticmethod
+    def predictor_type() -> type[Predictor]:
+        """Import and return the class of what is learned, which needs no training library."""
+        raise NotImplementedError
+
+    def fit_scorer(self, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> Scorer:
+        from .pipeline import FittedPipeline
+
+        return FittedPipeline.fit(training, self, configured.settings, progress)
+
+    @classmethod
+    def read(cls, record: dict[str, Any], factors: Sequence[Factor]) -> Scorer:
+        from .pipeline import FittedPipeline
+
+        return FittedPipeline.from_record(record, factors, cls)

@@ -4,14 +4,12 @@ Its own threads would fight with ours, and would add up in an order that depends
 """
 
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
-
-from threadpoolctl import ThreadpoolController
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import cache, partial
+from importlib.util import find_spec
 
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
-_libraries = cache(ThreadpoolController)
 
 
 @contextmanager
@@ -20,7 +18,7 @@ def one_blas_thread() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            _limit.enter_context(_limiter()())
         _users += 1
     try:
         yield
@@ -29,3 +27,13 @@ def one_blas_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+@cache
+def _limiter() -> Callable[[], AbstractContextManager[object]]:
+    if not find_spec("threadpoolctl"):  # It comes with scikit-learn, which a stock QGIS may lack.
+        return nullcontext
+    import scipy.linalg  # noqa: F401 (SciPy may bring a library of its own, and only loaded ones are limited)
+    from threadpoolctl import ThreadpoolController
+
+    return partial(ThreadpoolController().limit, limits=1, user_api="blas")

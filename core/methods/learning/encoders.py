@@ -8,13 +8,13 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.data.factor import FLAT, Factor, Kind
-from headscarp.core.data.training import TrainingSet
-from headscarp.core.methods.bivariate.weights import FrequencyRatio
+from ...common.arrays import Floats
+from ...data.factor import FLAT, Factor, Kind
+from ...data.training import TrainingSet
+from ..bivariate.weights import FrequencyRatio
 
 
-class Role(Enum):
+class Transform(Enum):
     """What an input holds of its factor. The value is how its name says so."""
 
     VALUE = "{}"
@@ -27,11 +27,11 @@ class Role(Enum):
 class Input(NamedTuple):
     factor: Factor
     row: int  # The factor's position.
-    role: Role
+    transform: Transform
 
     @property
     def name(self) -> str:
-        return self.role.value.format(self.factor.name)
+        return self.transform.value.format(self.factor.name)
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ class RawEncoder:
     factors: Sequence[Factor]
 
     name: ClassVar[str] = "raw"
-    roles: ClassVar[dict[Kind, tuple[Role, ...]]] = {
-        Kind.CONTINUOUS: (Role.VALUE,),
-        Kind.CATEGORICAL: (Role.CODE,),
-        Kind.CIRCULAR: (Role.EASTNESS, Role.NORTHNESS),
+    transforms: ClassVar[dict[Kind, tuple[Transform, ...]]] = {
+        Kind.CONTINUOUS: (Transform.VALUE,),
+        Kind.CATEGORICAL: (Transform.CODE,),
+        Kind.CIRCULAR: (Transform.EASTNESS, Transform.NORTHNESS),
     }
 
     @classmethod
@@ -53,13 +53,13 @@ class RawEncoder:
 
     @cached_property
     def inputs(self) -> list[Input]:
-        return [Input(f, row, role) for row, f in enumerate(self.factors) for role in self.roles[f.kind]]
+        return [Input(f, row, transform) for row, f in enumerate(self.factors) for transform in self.transforms[f.kind]]
 
     def __call__(self, values: Floats) -> Floats:
         encoded = values[[given.row for given in self.inputs]]
         for given, row in zip(self.inputs, encoded, strict=True):
             if given.factor.kind is Kind.CIRCULAR:
-                part = np.sin if given.role is Role.EASTNESS else np.cos
+                part = np.sin if given.transform is Transform.EASTNESS else np.cos
                 row[:] = part(row * np.float32(np.pi / 180)) * (row != FLAT)
         return encoded
 
@@ -85,7 +85,7 @@ class RatioEncoder:
 
     @cached_property
     def inputs(self) -> list[Input]:
-        return [Input(scheme.factor, row, Role.RATIO) for row, scheme in enumerate(self.ratios.factor_classes)]
+        return [Input(scheme.factor, row, Transform.RATIO) for row, scheme in enumerate(self.ratios.factor_classes)]
 
     def __call__(self, values: Floats) -> Floats:
         return np.array(list(self.ratios.weights_at(values)))

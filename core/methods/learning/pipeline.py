@@ -1,36 +1,36 @@
-"""The scorer of every method that has an estimator: an encoder, then what the estimator learned."""
+"""The scorer of every method that learns from rows: an encoder, then a predictor."""
 
 import threading
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor
-from headscarp.core.data.training import TrainingSet
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.methods.learning.encoders import ENCODERS, Encoder, RatioEncoder, Role
-from headscarp.core.methods.learning.predictor import LANE, Predictor
-from headscarp.core.methods.learning.rows import Rows
-from headscarp.core.methods.learning.scaling import MOST_CLASSES
-from headscarp.core.methods.learning.unseen_classes import SeenClasses
-from headscarp.core.methods.method import ConfiguredMethod, Method, load
-from headscarp.core.settings import MAX_TRAINING_VALUES
+from ...common.arrays import Floats
+from ...common.progress import Progress
+from ...data.factor import Factor, Role
+from ...data.training import TrainingSet
+from ...errors import HeadscarpError
+from ...settings import MAX_TRAINING_VALUES, Settings
+from . import LearnerOptions
+from .blas import one_blas_thread
+from .encoders import ENCODERS, Encoder, RatioEncoder, Transform
+from .predictor import LANE, Predictor
+from .rows import Rows
+from .scaling import MOST_CLASSES
+from .unseen_classes import SeenClasses
 
 CHUNK = 16384  # Cells whose inputs and intermediate results stay in the processor's cache.
 LARGE_TABLE = MAX_TRAINING_VALUES // 5  # Training takes up to 140 bytes a value, so these take turns.
-_large_turn = threading.Lock()
+_large_turn, _importing = threading.Lock(), threading.Lock()
 
 
 @dataclass(frozen=True)
 class FittedPipeline:
     encoder: Encoder
     predictor: Predictor
-    estimator: Any = None  # As fitted, with its history for the report. A model file does not keep it.
     seen: SeenClasses = field(default_factory=SeenClasses)
 
     is_index: ClassVar[bool] = False
@@ -40,29 +40,16 @@ class FittedPipeline:
         return isinstance(self.encoder, RatioEncoder)
 
     @classmethod
-    def fit(cls, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> "FittedPipeline":
-        encoder = ENCODERS[configured.encoding].fit(training)
+    def fit(
+        cls, training: TrainingSet, options: LearnerOptions, settings: Settings, progress: Progress
+    ) -> "FittedPipeline":
+        """Encode the training set as rows, and learn a predictor from them."""
+        encoder = ENCODERS["raw" if settings.encoding == "auto" else settings.encoding].fit(training)
         with _large_turn if _table_size(training, encoder) > LARGE_TABLE else nullcontext():
             progress.check()
-            return cls._fitted(encoder, table(training, encoder), configured, progress)
-
-    @classmethod
-    def _fitted(
-        cls, encoder: Encoder, rows: Rows, configured: ConfiguredMethod, progress: Progress
-    ) -> "FittedPipeline":
-        estimator = load(configured.method.estimator)(
-            **asdict(configured.options), random_state=configured.settings.seed
-        )
-        estimator.categorical_features = np.flatnonzero(rows.is_categorical).tolist()
-        if hasattr(estimator, "context_features"):
-            estimator.context_features = np.flatnonzero([given.factor.is_context for given in encoder.inputs]).tolist()
-        estimator.fit(rows.inputs.T, rows.is_landslide, rows.weights, progress)
-        return cls(
-            encoder,
-            estimator.predictor_,
-            estimator,
-            SeenClasses.from_rows(rows) if configured.method.is_trees else SeenClasses(),
-        )
+            rows = table(training, encoder)
+            predictor = learn(options, rows, settings.seed, progress)
+            return cls(encoder, predictor, SeenClasses.from_rows(rows) if options.is_trees else SeenClasses())
 
     def score(self, values: Floats) -> Floats:
         scores = np.empty(values.shape[1], np.float32)
@@ -83,10 +70,20 @@ class FittedPipeline:
         return {**record, "seen": self.seen.to_record()} if self.seen.by_input else record
 
     @classmethod
-    def from_record(cls, record: dict[str, Any], factors: Sequence[Factor], method: Method) -> "FittedPipeline":
+    def from_record(
+        cls, record: dict[str, Any], factors: Sequence[Factor], options: type[LearnerOptions]
+    ) -> "FittedPipeline":
         encoder = ENCODERS[record["encoding"]].from_record(record, factors)
-        seen = SeenClasses.from_record(record.get("seen"), encoder.inputs) if method.is_trees else SeenClasses()
-        return cls(encoder, load(method.predictor).from_record(record["predictor"], len(encoder.inputs)), seen=seen)
+        seen = SeenClasses.from_record(record.get("seen"), encoder.inputs) if options.is_trees else SeenClasses()
+        return cls(encoder, options.predictor_type().from_record(record["predictor"], len(encoder.inputs)), seen)
+
+
+def learn(options: LearnerOptions, rows: Rows, seed: int | None, progress: Progress) -> Predictor:
+    """Learn a predictor from rows in which both classes have weight."""
+    with _importing:  # Threads that import one library by different routes can find it half loaded.
+        learner = options.learner()
+    with one_blas_thread():
+        return learner(rows, np.random.default_rng(seed), progress)
 
 
 def table(training: TrainingSet, encoder: Encoder) -> Rows:
@@ -96,11 +93,14 @@ def table(training: TrainingSet, encoder: Encoder) -> Rows:
             f"{MAX_TRAINING_VALUES:,}. Choose SAMPLING centre, lower NON_LANDSLIDE_RATIO, or leave factors out."
         )
     samples, weights = training.weighted_samples()
-    is_categorical = np.array([given.role is Role.CODE for given in encoder.inputs])
-    return Rows(encoder(samples.values).astype(float), samples.is_landslide, weights, is_categorical)
+    is_categorical = np.array([given.transform is Transform.CODE for given in encoder.inputs])
+    context = [number for number, given in enumerate(encoder.inputs) if given.factor.role is Role.CONTEXT]
+    return Rows(encoder(samples.values).astype(float), samples.is_landslide, weights, is_categorical, context)
 
 
 def _table_size(training: TrainingSet, encoder: Encoder) -> int:
     """Most methods give each class an input of its own."""
-    width = sum(min(len(own.factor.codes), MOST_CLASSES) if own.role is Role.CODE else 1 for own in encoder.inputs)
+    width = sum(
+        min(len(own.factor.codes), MOST_CLASSES) if own.transform is Transform.CODE else 1 for own in encoder.inputs
+    )
     return width * (len(training.landslide_samples()) + len(training.stable_samples()))

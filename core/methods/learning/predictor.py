@@ -1,8 +1,13 @@
 """What an estimator leaves behind."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
-from headscarp.core.common.arrays import Floats
+from numpy.random import Generator
+
+from ...common.arrays import Floats
+from ...common.progress import Progress
+from .rows import Rows
 
 LANE = 256  # A map gives its cells in multiples of this.
 
@@ -21,3 +26,6 @@ class Predictor(Protocol):
     @classmethod
     def from_record(cls, record: dict[str, Any], inputs: int) -> "Predictor":
         """Raises `ValueError`, `TypeError` or `KeyError` on a record that `to_record` cannot have made."""
+
+
+Learn = Callable[[Rows, Generator, Progress], Predictor]

@@ -1,10 +1,11 @@
 """The table that an estimator learns from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
+from ...common.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Rows:
     is_landslide: Bools
     weights: Floats  # A weight of 2 is two copies of the row.
     is_categorical: Bools  # Per input.
+    context: Sequence[int] = ()  # The inputs that describe a place's surroundings.
 
     def merged(self) -> "Rows":
         """Equal rows as one, in a fixed order. A random method then gives one result however they were listed."""
@@ -26,4 +28,6 @@ class Rows:
         return len(self.weights)
 
     def __getitem__(self, chosen: Bools | Ints | slice) -> "Rows":
-        return Rows(self.inputs[:, chosen], self.is_landslide[chosen], self.weights[chosen], self.is_categorical)
+        return replace(
+            self, inputs=self.inputs[:, chosen], is_landslide=self.is_landslide[chosen], weights=self.weights[chosen]
+        )

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, finite_numbers, weighted_quantiles
-from headscarp.core.methods.learning.rows import Rows
+from ...common.arrays import Floats, Ints, finite_numbers, weighted_quantiles
+from .rows import Rows
 
 MOST_CLASSES = 40  # Per input. Rarer classes would add weights, and too little evidence to set them.
 TAIL = 0.025  # The share of the weight beyond each end of a range, lest one outlier squeeze all the rest.

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, finite_numbers, weighted_quantiles
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.data.factor_classes import FactorClasses
-from headscarp.core.methods.learning.encoders import Input, Role
-from headscarp.core.methods.learning.rows import Rows
-from headscarp.core.settings import MAX_CODES
+from ...common.arrays import Bools, Floats, finite_numbers, weighted_quantiles
+from ...data.factor import Factor, Kind
+from ...data.factor_classes import FactorClasses
+from ...settings import MAX_CODES
+from .encoders import Input, Transform
+from .rows import Rows
 
 STAND_INS = 32  # However many classes and factors there are, a cell is scored at most so often.
 
@@ -69,7 +69,7 @@ class SeenClasses:
     @classmethod
     def from_record(cls, record: list[dict[str, Any]] | None, inputs: Sequence[Input]) -> "SeenClasses":
         """Without a record, a factor's classes have equal shares."""
-        coded = {number: given.factor.codes for number, given in enumerate(inputs) if given.role is Role.CODE}
+        coded = {number: given.factor.codes for number, given in enumerate(inputs) if given.transform is Transform.CODE}
         entries = record or [{"codes": list(codes), "shares": [1] * len(codes)} for codes in coded.values()]
         found = [Seen(finite_numbers(e["codes"], rising=True), finite_numbers(e["shares"])) for e in entries]
         if not all(0 < len(codes) == len(shares) <= MAX_CODES and shares.min() > 0 for codes, shares in found):

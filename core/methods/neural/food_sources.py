@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints
-from headscarp.core.methods.neural.loss import CACHED_VALUES, Loss
+from ...common.arrays import Floats, Ints
+from .loss import CACHED_VALUES, Loss
 
 
 class NetworkFoodSources:

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.methods.learning.rows import Rows
-from headscarp.core.methods.neural.network import Shape
+from ...common.arrays import Bools, Floats, Ints
+from ..learning.rows import Rows
+from .network import Shape
 
 REACH = 2  # The length of v at rest.
 SPREAD = 0.5  # Of random weights about their rest.

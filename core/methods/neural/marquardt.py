@@ -5,10 +5,10 @@ from itertools import repeat
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, logistic
-from headscarp.core.methods.neural.loss import CACHED_VALUES, Loss
-from headscarp.core.methods.neural.network import Shape
-from headscarp.core.methods.swarms.convergence import Best
+from ...common.arrays import Floats, logistic
+from ..swarms.convergence import Best
+from .loss import CACHED_VALUES, Loss
+from .network import Shape
 
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1e-2, 1e-9, 1e3
 

@@ -1,14 +1,15 @@
 """One hidden layer of tanh units and a logistic output: score = 1 / (1 + exp(−b − Σ v·tanh(w·x)))."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, finite_numbers, logistic
-from headscarp.core.methods.learning.predictor import LANE
-from headscarp.core.methods.learning.scaling import Scaling
-from headscarp.core.methods.neural import MAX_NEURONS
+from ...common.arrays import Floats, finite_numbers, logistic
+from ..learning.predictor import LANE
+from ..learning.scaling import Scaling
+from . import MAX_NEURONS
 
 
 class Shape(NamedTuple):
@@ -40,6 +41,10 @@ class Shape(NamedTuple):
 class Network:
     scaling: Scaling
     weights: Floats
+    # How training went, which a model file does not keep: the least mean squared error after each iteration, and
+    # each size's errors on the training rows and the held-back ones.
+    loss_curve: Sequence[float] = ()
+    sweep: Mapping[int, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def shape(self) -> Shape:

@@ -1,25 +1,28 @@
 """A network's weights, and the formula that they make."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor_classes import exact
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.methods.learning.encoders import Input
-from headscarp.core.methods.learning.pipeline import FittedPipeline
-from headscarp.core.methods.learning.scaling import Quantity
-from headscarp.core.methods.neural.network import Network
-from headscarp.core.report.figures.charts import errors_by_size
-from headscarp.core.report.figures.drawing import as_uri
-from headscarp.core.report.sections.section import Section, sections
+from ...common.arrays import Floats
+from ...common.progress import Progress
+from ...common.text import exact
+from ...evaluation.assessment import Assessment
+from ...mapping.result import MapResult
+from ...report.figures.charts import errors_by_size
+from ...report.figures.drawing import as_uri
+from ...report.sections.section import Section, sections
+from ..learning.encoders import Input
+from ..learning.pipeline import FittedPipeline
+from ..learning.report import convergence_section
+from ..learning.scaling import Quantity
+from .network import Network
 
 
 @sections.register
-def network(network: Network, result: Result, progress: Progress) -> list[Section]:
-    scorer: FittedPipeline = result.scorer
+def network(network: Network, result: Assessment, progress: Progress) -> list[Section]:
+    scorer = cast(FittedPipeline, result.scorer)
     inward, outward, bias = network.shape.parts(network.weights)
     names, definitions = zip(*_features(network, scorer.encoder.inputs), strict=True)
     features = [f"x{number}" for number in range(1, len(names) + 1)]
@@ -35,16 +38,16 @@ def network(network: Network, result: Result, progress: Progress) -> list[Sectio
         "weights": [*zip((*names, "Bias", "To the output"), (*inward.T.tolist(), outward.tolist()), strict=True)],
         "bias": float(bias),
         "formula": formula,
-        "place": result.study_area.stack.grid.centres(cell.cell)[0],
-        "values": [
-            (f.name, exact(value)) for f, [value] in zip(result.study_area.summary.factors, cell.values, strict=True)
-        ],
+        "place": result.study_area.stack.grid.centres(cell.id)[0]
+        if isinstance(result, MapResult)
+        else cell.place[:, 0],
+        "values": [(f.name, exact(value)) for f, [value] in zip(result.factors, cell.values, strict=True)],
         "score": float(scorer.score(cell.values)[0]),
     }
-    if sweep := getattr(scorer.estimator, "sweep_", None):
+    if sweep := network.sweep:
         errors = dict(zip(("Training", "Held back"), zip(*sweep.values(), strict=True), strict=True))
         content["sweep"] = as_uri(errors_by_size(list(sweep), errors, "Hidden neurons"))
-    return [Section("neural/report.html", content)]
+    return [Section("neural/report.html", content), convergence_section(network.loss_curve, "Mean squared error")]
 
 
 def _features(network: Network, inputs: Sequence[Input]) -> Iterator[tuple[str, str]]:
@@ -52,7 +55,7 @@ def _features(network: Network, inputs: Sequence[Input]) -> Iterator[tuple[str, 
     for part, given in zip(network.scaling.parts, inputs, strict=True):
         factor, term = given.factor, f'"{given.factor.name}"'
         if isinstance(part, Quantity):
-            yield given.name, f"scale({given.role.value.format(term)}, {part.low:.9g}, {part.high:.9g})"
+            yield given.name, f"scale({given.transform.value.format(term)}, {part.low:.9g}, {part.high:.9g})"
         else:
             for code, share in zip(*part, strict=True):
                 name = f"{factor.name}: {factor.labels.get(code, exact(code))}"

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.methods.neural.loss import Loss
+from ...common.arrays import Floats
+from .loss import Loss
 
 SAMPLE_ROWS = 512
 PASSING = 4  # One particle in so many is costed on all rows.

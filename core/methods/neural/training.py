@@ -1,52 +1,81 @@
-"""The three trainers, as scikit-learn estimators."""
+"""The three ways to train a network."""
 
-from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
-from headscarp.core.common.arrays import Bools, Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import BadValue
-from headscarp.core.estimators import Estimator
-from headscarp.core.methods.learning.rows import Rows
-from headscarp.core.methods.learning.scaling import Scaling
-from headscarp.core.methods.neural import (
-    MAX_WEIGHTS,
-    SWEPT_NEURONS,
-    AbcAnnOptions,
-    AnnOptions,
-    NetworkOptions,
-    PsoAnnOptions,
-)
-from headscarp.core.methods.neural.food_sources import NetworkFoodSources
-from headscarp.core.methods.neural.loss import Loss
-from headscarp.core.methods.neural.marquardt import levenberg_marquardt
-from headscarp.core.methods.neural.network import Network, Shape
-from headscarp.core.methods.neural.sampled_loss import screened
-from headscarp.core.methods.swarms.bees import bee_colony
-from headscarp.core.methods.swarms.convergence import Best, until_converged
+from ...common.arrays import Bools, Floats
+from ...common.progress import Progress
+from ...errors import BadValue
+from ..learning.rows import Rows
+from ..learning.scaling import Scaling
+from ..swarms.bees import bee_colony
+from ..swarms.convergence import Best, until_converged
+from . import MAX_WEIGHTS, SWEPT_NEURONS, AbcAnnOptions, AnnOptions, NetworkOptions, PsoAnnOptions
+from .food_sources import NetworkFoodSources
+from .loss import Loss
+from .marquardt import levenberg_marquardt
+from .network import Network, Shape
+from .sampled_loss import screened
 
 BOUND, TOP_SPEED = 4, 0.4  # Of a particle, in each weight.
 SWEEP_STEPS = 6
 HELD_BACK = 4  # One row in so many judges the sizes of a sweep.
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class NetworkClassifier(Estimator, NetworkOptions):
-    """After `fit`, `loss_curve_` holds the least mean squared error of the best network so far."""
+def train_by_marquardt(options: AnnOptions, rows: Rows, generator: Generator, progress: Progress) -> Network:
+    """Train by Levenberg–Marquardt. Without a number of neurons, the best of a sweep of sizes is trained on."""
+    problem = _Problem.from_rows(options, rows)
+    if options.hidden_neurons:
+        start = problem.loss.random_networks(1, generator)[0]
+        return problem.solve(levenberg_marquardt(problem.loss, start), progress)
+    sweeping, progress = progress.split(2, 1)
+    held, networks, errors = _held_back(problem.loss.signs > 0, generator), {0: np.zeros(1, np.float32)}, {}
+    for neurons, step in zip(SWEPT_NEURONS, sweeping.split(*SWEPT_NEURONS), strict=True):
+        loss = problem.loss.with_neurons(neurons)
+        taught, judged = loss.on(~held), loss.on(held if held.any() else ~held)
+        # Each size grows from the one before, so a few steps tell whether it helps.
+        start = taught.random_networks(1, generator)[0]
+        start[-len(networks[neurons - 1]) :] = networks[neurons - 1]
+        *_, best = until_converged(levenberg_marquardt(taught, start), min(options.iterations, SWEEP_STEPS), 1, step)
+        networks[neurons] = best.position
+        errors[neurons] = float(taught.errors(best.position[None])[0]), float(judged.errors(best.position[None])[0])
+    neurons = min(errors, key=lambda neurons: errors[neurons][1])
+    problem = problem._replace(loss=problem.loss.with_neurons(neurons))
+    return replace(problem.solve(levenberg_marquardt(problem.loss, networks[neurons]), progress), sweep=errors)
 
-    loss_name: ClassVar[str] = "Mean squared error"
 
-    @abstractmethod
-    def _search(self, loss: Loss, generator: np.random.Generator) -> Iterator[Best]: ...
+def train_by_particles(options: PsoAnnOptions, rows: Rows, generator: Generator, progress: Progress) -> Network:
+    """Train by a particle swarm, in which each particle is one network's weights."""
+    from ..swarms.particles import ParticleSwarm
 
-    def _learn(self, rows: Rows, generator: np.random.Generator, progress: Progress) -> Network:
+    problem = _Problem.from_rows(options, rows)
+    swarm = ParticleSwarm(options.inertia, options.cognitive, options.social, BOUND, TOP_SPEED)
+    start = problem.loss.random_networks(options.swarm_size, generator)
+    return problem.solve(swarm.search(screened(problem.loss, generator), start, generator), progress)
+
+
+def train_by_bees(options: AbcAnnOptions, rows: Rows, generator: Generator, progress: Progress) -> Network:
+    """Train by an artificial bee colony, in which each food source is one network's weights."""
+    problem = _Problem.from_rows(options, rows)
+    sources = NetworkFoodSources(problem.loss, options.colony_size // 2, generator)
+    return problem.solve(bee_colony(sources, options.abandon_limit, generator), progress)
+
+
+class _Problem(NamedTuple):
+    options: NetworkOptions
+    scaling: Scaling
+    centre: Floats
+    loss: Loss
+
+    @classmethod
+    def from_rows(cls, options: NetworkOptions, rows: Rows) -> "_Problem":
         rows = rows.merged()
         scaling = Scaling.from_rows(rows)
-        if (size := Shape(scaling.size + 1, self.hidden_neurons or max(SWEPT_NEURONS)).size) > MAX_WEIGHTS:
+        if (size := Shape(scaling.size + 1, options.hidden_neurons or max(SWEPT_NEURONS)).size) > MAX_WEIGHTS:
             raise BadValue(
                 f"The network would have {size:,} weights, past the limit of {MAX_WEIGHTS:,}. Lower HIDDEN_NEURONS, "
                 "leave factors out, or choose ENCODING frequency_ratio."
@@ -55,70 +84,16 @@ class NetworkClassifier(Estimator, NetworkOptions):
         # Centred features let a weight change without shifting every score, which all three trainers need.
         centre = np.append(np.average(features[:-1], axis=1, weights=rows.weights), 0)
         features -= centre[:, None]
-        loss = Loss.from_features(features, rows, self.hidden_neurons, self.weight_decay)
-        loss, weights = self._train(loss, generator, progress)
-        inward = loss.shape.parts(weights := weights.astype(float))[0]
-        inward[:, -1] -= inward @ centre
-        return Network(scaling, weights)
+        loss = Loss.from_features(features, rows, options.hidden_neurons, options.weight_decay)
+        return cls(options, scaling, centre, loss)
 
-    def _train(self, loss: Loss, generator: np.random.Generator, progress: Progress) -> tuple[Loss, Floats]:
-        return loss, self._follow(self._search(loss, generator), loss, progress)
-
-    def _follow(self, search: Iterator[Best], loss: Loss, progress: Progress) -> Floats:
+    def solve(self, search: Iterator[Best], progress: Progress) -> Network:
         errors = []
-        for best in until_converged(search, self.iterations, self.patience, progress):
-            errors.append(best.cost - loss.penalty(best.position))
-        self.loss_curve_ = np.minimum.accumulate(errors).tolist()
-        self.n_iter_ = len(errors)
-        return best.position
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class AnnClassifier(AnnOptions, NetworkClassifier):
-    """Trained by Levenberg–Marquardt. With `hidden_neurons=0`, `sweep_` holds each size's two errors."""
-
-    def _search(self, loss: Loss, generator: np.random.Generator) -> Iterator[Best]:
-        return levenberg_marquardt(loss, loss.random_networks(1, generator)[0])
-
-    def _train(self, loss: Loss, generator: np.random.Generator, progress: Progress) -> tuple[Loss, Floats]:
-        self.sweep_: dict[int, tuple[float, float]] = {}
-        if self.hidden_neurons:
-            return super()._train(loss, generator, progress)
-        sweeping, progress = progress.split(2, 1)
-        held, networks = _held_back(loss.signs > 0, generator), {0: np.zeros(1, np.float32)}
-        for neurons, step in zip(SWEPT_NEURONS, sweeping.split(*SWEPT_NEURONS), strict=True):
-            taught, judged = (loss.with_neurons(neurons).on(rows) for rows in (~held, held if held.any() else ~held))
-            # Each size grows from the one before, so a few steps tell whether it helps.
-            start = taught.random_networks(1, generator)[0]
-            start[-len(networks[neurons - 1]) :] = networks[neurons - 1]
-            *_, best = until_converged(levenberg_marquardt(taught, start), min(self.iterations, SWEEP_STEPS), 1, step)
-            networks[neurons] = best.position
-            self.sweep_[neurons] = (
-                float(taught.errors(best.position[None])[0]),
-                float(judged.errors(best.position[None])[0]),
-            )
-        neurons = min(self.sweep_, key=lambda neurons: self.sweep_[neurons][1])
-        loss = loss.with_neurons(neurons)
-        return loss, self._follow(levenberg_marquardt(loss, networks[neurons]), loss, progress)
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class PsoAnnClassifier(PsoAnnOptions, NetworkClassifier):
-    """Trained by a particle swarm."""
-
-    def _search(self, loss: Loss, generator: np.random.Generator) -> Iterator[Best]:
-        from headscarp.core.methods.swarms.particles import ParticleSwarm
-
-        flight = ParticleSwarm(self.inertia, self.cognitive, self.social, BOUND, TOP_SPEED)
-        return flight.search(screened(loss, generator), loss.random_networks(self.swarm_size, generator), generator)
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class AbcAnnClassifier(AbcAnnOptions, NetworkClassifier):
-    """Trained by an artificial bee colony."""
-
-    def _search(self, loss: Loss, generator: np.random.Generator) -> Iterator[Best]:
-        return bee_colony(NetworkFoodSources(loss, self.colony_size // 2, generator), self.abandon_limit, generator)
+        for best in until_converged(search, self.options.iterations, self.options.patience, progress):
+            errors.append(best.cost - self.loss.penalty(best.position))
+        inward = self.loss.shape.parts(weights := best.position.astype(float))[0]
+        inward[:, -1] -= inward @ self.centre
+        return Network(self.scaling, weights, np.minimum.accumulate(errors).tolist())
 
 
 def _held_back(is_landslide: Bools, generator: np.random.Generator) -> Bools:

@@ -1,51 +1,56 @@
-"""The usual statistical and machine-learning methods."""
+"""Logistic regression, on straight lines or on curves."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
-from headscarp.core.methods.method import Method
-from headscarp.core.settings import Checked, number
+from ...settings import number
+from ..learning import LearnerOptions
+from ..method import Method
 
-MAX_TREES = 2000
-MAX_DEPTH = 14
+if TYPE_CHECKING:
+    from ..learning.predictor import Learn, Predictor
 
 
 @dataclass(eq=False)
-class LogisticOptions(Checked):
+class LogisticOptions(LearnerOptions):
+    """The log odds are a straight line in each factor, under a ridge penalty."""
+
     penalty: float = number(0.01, 0.0001, 1e6)
 
+    def learner(self) -> Learn:
+        from .training import logistic_regression
+
+        return partial(logistic_regression, self)
+
+    @staticmethod
+    def predictor_type() -> type[Predictor]:
+        from .curves import Curves
+
+        return Curves
+
 
 @dataclass(eq=False)
-class AdditiveOptions(Checked):
+class AdditiveOptions(LogisticOptions):
+    """The log odds are a sum of one curve for each factor."""
+
     penalty: float = number(0.2, 0.0001, 1e6)
 
+    def learner(self) -> Learn:
+        from .training import additive_model
 
-@dataclass(eq=False)
-class ForestOptions(Checked):
-    trees: int = number(100, 1, MAX_TREES)
-    max_depth: int = number(12, 1, MAX_DEPTH)
-    leaf_size: float = number(0.05, 0, 100)
+        return partial(additive_model, self)
 
 
-@dataclass(eq=False)
-class BoostingOptions(ForestOptions):
-    max_depth: int = number(3, 1, MAX_DEPTH)
-    leaf_size: float = number(0.3, 0, 100)
-    learning_rate: float = number(0.05, 0.001, 1)
-
-
-def _curves(id: str, title: str, estimator: str, options: type[Checked]) -> Method:
-    return Method(id, title, f"regression.training.{estimator}", "regression.curves.Curves", options, fit_seconds=0.1)
-
-
-def _trees(id: str, title: str, estimator: str, options: type[Checked], nanoseconds: float) -> Method:
-    classes = f"regression.training.{estimator}", "forests.forest.Forest"
-    return Method(id, title, *classes, options, is_trees=True, fit_seconds=0.7, cell_nanoseconds=nanoseconds)
-
-
+SOURCES = {
+    "logisticregression": "Cox (1958). The regression analysis of binary sequences. Journal of the Royal Statistical "
+    "Society B 20, 215–242.",
+    "additive": "Hastie and Tibshirani (1986). Generalized additive models. Statistical Science 1, 297–318.",
+}
+_method = partial(Method, packages=("scikit-learn",), fit_seconds=0.1)
 FAMILY = [
-    _curves("logisticregression", "Logistic regression", "LogisticClassifier", LogisticOptions),
-    _curves("additive", "Additive model", "AdditiveClassifier", AdditiveOptions),
-    _trees("randomforest", "Random forest", "ForestClassifier", ForestOptions, 1100),
-    _trees("extratrees", "Extra trees", "ExtraForestClassifier", ForestOptions, 1100),
-    _trees("gradientboosting", "Gradient boosting", "BoostingClassifier", BoostingOptions, 250),
+    _method("logisticregression", "Logistic regression", LogisticOptions, SOURCES["logisticregression"]),
+    _method("additive", "Additive model", AdditiveOptions, SOURCES["additive"]),
 ]

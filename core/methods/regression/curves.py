@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, finite_numbers, logistic
-from headscarp.core.methods.learning.scaling import Scaling
+from ...common.arrays import Floats, finite_numbers, logistic
+from ..learning.scaling import Scaling
 
 MOST_KNOTS = 20
 

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats, Ints, least_of_each
-from headscarp.core.methods.swarms.convergence import Best
+from ...common.arrays import Floats, Ints, least_of_each
+from .convergence import Best
 
 
 class FoodSources(Protocol):

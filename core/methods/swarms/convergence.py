@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
+from ...common.arrays import Floats
+from ...common.progress import Progress
 
 GAIN = 0.001  # The share by which a cost must fall to count as progress.
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.methods.swarms.convergence import Best
+from ...common.arrays import Floats
+from .convergence import Best
 
 
 @contextmanager

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.common.parallel import run_jobs
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.raster.alignment import Aligned
-from headscarp.core.raster.band import Band
-from headscarp.core.raster.inspection.borders import Border, EdgePatch, find_sea, suspect_sea
-from headscarp.core.raster.inspection.elevation import check_heights
-from headscarp.core.raster.inspection.kinds import check_degrees, recognise_kind
-from headscarp.core.raster.inspection.nodata_codes import NodataCodes, how_to_keep
-from headscarp.core.raster.inspection.patches import PATCHES, Overview, Patches, patch_windows
+from ...common.parallel import run_jobs
+from ...common.progress import Progress
+from ...data.factor import Kind
+from ...errors import HeadscarpError
+from ...geometry.grid import Grid, Window
+from ..alignment import Aligned
+from ..band import Band
+from .borders import Border, EdgePatch, find_sea, suspect_sea
+from .elevation import check_heights
+from .kinds import check_degrees, recognise_kind
+from .nodata_codes import NodataCodes, how_to_keep
+from .patches import PATCHES, Overview, Patches, patch_windows
 
 WHOLE_CELLS = 10**8  # Of a larger raster, only the part round the map is looked at.
 SPARSE = 0.1  # A factor that is above 0 on less of its raster, where no other layer ends, is so by nature.

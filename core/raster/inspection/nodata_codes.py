@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.band import Band, extremes
-from headscarp.core.raster.inspection.patches import Patches, median_or, scan
+from ...common.arrays import Floats
+from ...geometry.grid import Window
+from ..band import Band, extremes
+from .patches import Patches, median_or, scan
 
 FEW_VALUES = 100  # With no more than this, a layer may be classes, whose codes can lie far apart by right.
 TAIL = 10  # The outermost distinct values, which show how fast a layer's values thin out.

@@ -9,17 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.palette import DISTINCT
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.evaluation.roc import CURVE_STEPS, mean_auc, mean_curve
-from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, shortened
+from ...common.arrays import Floats
+from ...common.palette import DISTINCT
+from ...evaluation.assessment import Assessment
+from ...evaluation.roc import CURVE_STEPS, mean_auc, mean_curve
+from .drawing import GREY, PAGE_WIDTH, shortened
 
 TEST, TRAINING, SLOPE = DISTINCT[:3]
 MOST_BARS = 40
 
 
-def curves(result: Result) -> Figure:
+def curves(result: Assessment) -> Figure:
     figure = Figure((PAGE_WIDTH, 3.4))
     roc, rate = figure.subplots(
         1, 2, gridspec_kw={"left": 0.075, "right": 0.98, "bottom": 0.13, "top": 0.92, "wspace": 0.24}
@@ -52,7 +52,7 @@ def curves(result: Result) -> Figure:
     return figure
 
 
-def class_shares(result: Result) -> Figure:
+def class_shares(result: Assessment) -> Figure:
     rows = result.classes
     series: list[tuple[str, str, list[float | None]]] = [
         ("Area", "#b5b5b5", [row.surveyed_area_share for row in rows]),

@@ -1,15 +1,18 @@
 """The frame of a map: its place on the ground, scale bar and north arrow. Axes count cells of the grid."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.raster.picking import Preview
+from ...common.arrays import Floats
+from ...evaluation.assessment import Assessment
+from ...geometry.grid import Grid, Window
+from ...mapping.result import MapResult
+from ...raster.picking import Preview
 
 CARD = {"facecolor": "white", "linewidth": 0, "pad": 1.5}
 
@@ -74,3 +77,17 @@ class MapFrame:
             "▲\nN", (1, 1), (-14, -18), "axes fraction", "offset points",
             ha="center", va="center", rotation=self.grid.bearing, size=10, linespacing=0.9, bbox=CARD, zorder=5,
         )  # fmt: skip
+
+
+class FactorPicture(NamedTuple):
+    """The factors on a coarse grid, for the small maps of a report's sections."""
+
+    frame: MapFrame
+    preview: Preview
+
+    @classmethod
+    def from_result(cls, result: Assessment) -> "FactorPicture | None":
+        """Return the picture of a raster's result. A plain table has none."""
+        if not isinstance(result, MapResult):
+            return None
+        return cls(MapFrame.around(result.study_area.stack.grid, result.scores), result.study_area.summary.preview)

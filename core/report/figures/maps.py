@@ -10,29 +10,30 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, count_below
-from headscarp.core.common.palette import DISTINCT, SPREAD, class_colours
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.geometry.grid import Grid
-from headscarp.core.raster.picking import Preview, usual_range
-from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH
-from headscarp.core.report.figures.map_frame import CARD, MapFrame
-from headscarp.core.terrain.surface import Surface
+from ...common.arrays import Bools, Floats, Ints, count_below, usual_range
+from ...common.palette import DISTINCT, SPREAD, class_colours
+from ...geometry.grid import Grid
+from ...mapping.result import MapResult
+from ...raster.picking import Preview
+from ...sampling.cells import cell_folds
+from ...terrain.surface import Surface
+from .drawing import GREY, PAGE_WIDTH
+from .map_frame import CARD, MapFrame
 
 LANDSLIDE = "#0047b3"
 NO_DATA = "#e4e4e4"
 
 
-def susceptibility_map(result: Result) -> Figure:
+def susceptibility_map(result: MapResult) -> Figure:
     grid, [scores] = result.study_area.stack.grid, result.scores.values
     colours = class_colours(len(result.classes))
     breaks = np.array([row.upper for row in result.classes[:-1]], np.float32)
     image = painted(count_below(scores, breaks), colours, np.isnan(scores))
-    if result.terrain.elevation:
-        light = np.where(np.isnan(scores), 1, _hillshade(result.terrain.elevation, grid))
+    if result.baseline.elevation:
+        light = np.where(np.isnan(scores), 1, _hillshade(result.baseline.elevation, grid))
         image[..., :3] = image[..., :3] * light[..., None]
     landslides = result.design.everything.landslides
-    rows, columns = np.divmod(landslides.cells.cell, grid.width)
+    rows, columns = np.divmod(landslides.samples.id, grid.width)
     step = result.scores.step
     shown = (rows % step == 0) & (columns % step == 0)
     image[rows[shown] // step, columns[shown] // step, :3] = np.multiply(to_rgb(LANDSLIDE), 255)
@@ -40,7 +41,7 @@ def susceptibility_map(result: Result) -> Figure:
     figure, axes, frame = _sheet(result, image, step, 6.2)
     frame.add_coordinates(axes)
     frame.add_north_arrow(axes)
-    _dots(axes, grid, landslides.representatives.cell, LANDSLIDE, len(landslides))
+    _dots(axes, grid, landslides.representatives.id, LANDSLIDE, len(landslides))
     entries = [
         Patch(fc=colour, ec=GREY, lw=0.4, label=row.name) for colour, row in zip(colours, result.classes, strict=True)
     ]
@@ -51,19 +52,18 @@ def susceptibility_map(result: Result) -> Figure:
     return figure
 
 
-def folds_map(result: Result) -> Figure:
+def folds_map(result: MapResult) -> Figure:
     grid, design, preview = result.study_area.stack.grid, result.design, result.study_area.summary.preview
     gaps = np.isnan(preview.values[0])
-    rows, columns = np.indices(gaps.shape) * preview.step
-    regions = design.split.of_cells(grid, (rows * grid.width + columns).ravel()).reshape(gaps.shape)
+    regions = cell_folds(design.split, grid, grid.whole, preview.step)
     tested, trained = design.test[design.test.is_landslide], design.final.landslides.representatives
     if design.split.holds_out_ground:
         colours = [DISTINCT[(fold - 1) % len(DISTINCT)] for fold in design.split.folds]
         image = painted(regions - 1, [f"{colour}38" for colour in colours], gaps)
-        groups = {f"Region {k}": (tested.cell[tested.fold == k], colours[k - 1]) for k in design.split.folds}
+        groups = {f"Region {k}": (tested.id[tested.fold == k], colours[k - 1]) for k in design.split.folds}
     else:
         image = painted(regions * 0, ["white"], gaps)
-        groups = {"Training": (trained.cell, DISTINCT[0]), "Test": (tested.cell, DISTINCT[1])}
+        groups = {"Training": (trained.id, DISTINCT[0]), "Test": (tested.id, DISTINCT[1])}
     figure, axes, _ = _sheet(result, image, preview.step, 3.6)
     for number, (cells, colour) in enumerate(groups.values(), 1):
         _dots(axes, grid, cells, colour, 2 * len(trained))
@@ -74,8 +74,8 @@ def folds_map(result: Result) -> Figure:
     return figure
 
 
-def uncertainty_map(result: Result) -> Figure:
-    spread = result.uncertainty.picture if result.uncertainty else np.empty(0)
+def uncertainty_map(result: MapResult) -> Figure:
+    spread = result.spread
     colours = LinearSegmentedColormap.from_list("", SPREAD).with_extremes(bad=NO_DATA)
     scale = ScalarMappable(Normalize(0, usual_range(spread)[1] or 1), colours)
     figure, axes, _ = _sheet(result, scale.to_rgba(spread, bytes=True), result.study_area.summary.preview.step, 4.2)
@@ -89,7 +89,7 @@ def painted(classes: Ints, colours: list[str], gaps: Bools) -> Floats:
     return table[np.where(gaps, len(colours), np.minimum(classes, len(colours)))]
 
 
-def _sheet(result: Result, image: Floats, step: int, most_height: float) -> tuple[Figure, Axes, MapFrame]:
+def _sheet(result: MapResult, image: Floats, step: int, most_height: float) -> tuple[Figure, Axes, MapFrame]:
     """A map with a scale bar, and room for a legend on its right."""
     frame = MapFrame.around(result.study_area.stack.grid, result.scores)
     width = min(PAGE_WIDTH - 1.65, most_height / frame.tallness)

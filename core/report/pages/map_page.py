@@ -4,27 +4,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor_classes import rounded
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.geometry import crs
-from headscarp.core.methods.adtree import report as adtree  # noqa: F401 (they register their sections)
-from headscarp.core.methods.bivariate import report as bivariate  # noqa: F401 (they register their sections)
-from headscarp.core.methods.ensemble import report as ensemble  # noqa: F401 (they register their sections)
-from headscarp.core.methods.fuzzy import report as fuzzy  # noqa: F401 (they register their sections)
-from headscarp.core.methods.learning import report as learned  # noqa: F401 (they register their sections)
-from headscarp.core.methods.neural import report as network  # noqa: F401 (they register their sections)
-from headscarp.core.report.figures.charts import class_shares, curves
-from headscarp.core.report.figures.drawing import as_uri, report_look
-from headscarp.core.report.figures.maps import folds_map, susceptibility_map, uncertainty_map
-from headscarp.core.report.pages.rendering import write_page
-from headscarp.core.report.sections.section import sections
-from headscarp.core.report.sections.verdict import headline, reasons
-from headscarp.core.settings import SLOPING_DEGREES
+from ...common.progress import Progress
+from ...common.text import rounded
+from ...geometry import crs
+from ...mapping.result import MapResult
+from ...settings import SLOPING_DEGREES
+from ..figures.charts import class_shares, curves
+from ..figures.drawing import as_uri, report_look
+from ..figures.maps import folds_map, susceptibility_map, uncertainty_map
+from ..sections.section import method_sections
+from ..sections.verdict import headline, reasons
+from .rendering import write_page
 
 
 def write_report(
-    result: Result,
+    result: MapResult,
     path: Path,
     parameters: Mapping[str, str] | None = None,
     versions: Mapping[str, str] | None = None,
@@ -33,7 +27,7 @@ def write_report(
     write_page("report.html", path, parameters, versions, **map_content(result, progress or Progress()))
 
 
-def map_content(result: Result, progress: Progress) -> dict[str, Any]:
+def map_content(result: MapResult, progress: Progress) -> dict[str, Any]:
     common, particular = progress.split(1, 1)
     drawings = [susceptibility_map, curves, class_shares]
     if result.model and result.test:
@@ -42,7 +36,7 @@ def map_content(result: Result, progress: Progress) -> dict[str, Any]:
         drawings.append(uncertainty_map)
     with report_look():
         figures = {draw.__name__: as_uri(draw(result)) for draw in common.each(drawings)}
-        own_sections = sections(result.scorer, result, particular)
+        own_sections = method_sections(result, particular)
     return {
         "result": result,
         "metrics": result.metrics(),

@@ -12,7 +12,7 @@ import scipy
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from osgeo import gdal
 
-from headscarp.core.version import VERSION
+from ...version import VERSION
 
 CORE = Path(__file__).parents[2]
 VERSIONS = {

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from headscarp.core.methods.method import Method
-from headscarp.core.methods.neural import SWEEPS
-from headscarp.core.report.figures.charts import convergence, errors_by_size, ranked_bars
-from headscarp.core.report.figures.drawing import PAGE_WIDTH, as_uri, shortened
-from headscarp.core.report.sections.section import Section
-from headscarp.core.screening.collinearity import Collinearity
-from headscarp.core.settings import COLLINEAR_VIF
-from headscarp.core.workflow.size_sweep import SizeTrial
+from ...methods.method import Method
+from ...methods.neural import SWEEPS
+from ...screening.collinearity import Collinearity
+from ...settings import COLLINEAR_VIF
+from ...workflow.size_sweep import SizeResult
+from ..figures.charts import convergence, errors_by_size, ranked_bars
+from ..figures.drawing import PAGE_WIDTH, as_uri, shortened
+from ..sections.section import Section
 
 if TYPE_CHECKING:  # It imports pyswarms.
-    from headscarp.core.screening.swarm_importance import SwarmImportance
+    from ...screening.swarm_importance import SwarmImportance
 
 MOST_NUMBERED = 16  # More factors leave no room for a number in each square.
 
@@ -42,24 +42,17 @@ def importance_section(found: "SwarmImportance", names: Sequence[str]) -> Sectio
     return Section("importance.html", content)
 
 
-def sweep_section(cross_validations: Sequence[SizeTrial], method: Method) -> Section:
-    rows, label = [cross_validation.row() for cross_validation in cross_validations], SWEEPS[method.id].label
-    keys = {"Training": "train_mse", **({"Test": "test_mse"} if cross_validations[0].cross_validation.test else {})}
+def sweep_section(sizes: Sequence[SizeResult], method: Method) -> Section:
+    rows, label = [size.row() for size in sizes], SWEEPS[method.id].label
+    keys = {"Training": "train_mse", **({"Test": "test_mse"} if sizes[0].cross_validation.test else {})}
     errors = {name: [row[key] for row in rows] for name, key in keys.items()}
     content = {
         "method": method,
         "label": label,
         "rows": rows,
         "best": min(rows, key=lambda row: row[[*keys.values()][-1]]),
-        "by_size": as_uri(
-            errors_by_size([cross_validation.size for cross_validation in cross_validations], errors, label)
-        ),
-        "curves": as_uri(
-            convergence(
-                {str(cross_validation.size): cross_validation.curve for cross_validation in cross_validations},
-                "Mean squared error",
-            )
-        ),
+        "by_size": as_uri(errors_by_size([size.size for size in sizes], errors, label)),
+        "curves": as_uri(convergence({str(size.size): size.curve for size in sizes}, "Mean squared error")),
     }
     return Section("sweep.html", content)
 

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.methods import METHODS
-from headscarp.core.methods.ensemble import ENSEMBLE
-from headscarp.core.report.figures.drawing import report_look
-from headscarp.core.report.pages.map_page import map_content
-from headscarp.core.report.pages.rendering import write_page
-from headscarp.core.report.pages.screening_pages import collinearity_section
-from headscarp.core.report.sections.comparison import comparison_content, standing
-from headscarp.core.report.sections.methods_paragraph import methods_paragraph
-from headscarp.core.workflow.compare_maps import MapComparison, ranked
-from headscarp.core.workflow.study import Study
+from ...common.progress import Progress
+from ...evaluation.map_summary import ranked
+from ...methods import METHODS
+from ...workflow.compare_maps import MapComparison
+from ...workflow.study import Study
+from ..figures.drawing import report_look
+from ..sections.comparison import comparison_content, standing
+from ..sections.methods_paragraph import methods_paragraph
+from .map_page import map_content
+from .rendering import write_page
+from .screening_pages import collinearity_section
 
 Record = Mapping[str, str] | None
 
@@ -28,7 +28,7 @@ def write_study_report(
         compared = comparison_content(study.summaries, lead, study.comparison, study_area, comparing)
         collinearity = collinearity_section(study.collinearity)
     content["headline"] = f"Recommended: {METHODS[lead].title}. {content['headline']}"
-    content["reasons"] = [_reason(study, lead), *content["reasons"]]
+    content["reasons"] = [_reason(study), *content["reasons"]]
     paragraph, references = methods_paragraph(study)
     write_page(
         "study.html", path, parameters, versions, **content, compared=compared, collinearity=collinearity.content,
@@ -54,17 +54,17 @@ def write_comparison_report(
     write_page("compared.html", path, parameters, versions, compared=content, reasons=reasons, notes=compared.notes)
 
 
-def _reason(study: Study, lead: str) -> str:
-    if lead == ENSEMBLE.id:
-        members = " and ".join(member.method.title.lower() for member in study.result.scorer.members)
+def _reason(study: Study) -> str:
+    if study.members:
+        members = " and ".join(member.title.lower() for member in study.members)
         return (
             f"It is the mean of two unlike methods, {members}. It was fixed before any test, so its figures owe "
             "nothing to picking a winner."
         )
     if study.is_picked:
         return (
-            f"It has the highest test AUC of {len(study.summaries)} methods. Picking flatters a winner, so the figures "
-            "here are those of each test under the method that won the other tests."
+            f"It has the highest test AUC of {len(study.summaries)} methods. Choosing the best of several methods "
+            "biases its AUC upwards, so here each test is scored by the method that won the other tests."
         )
     return (
         "It is the only method that gave a map."

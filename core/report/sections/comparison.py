@@ -7,19 +7,19 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from headscarp.core.classes.class_breaks import top_classes
-from headscarp.core.common.palette import CATEGORIES, DISTINCT, class_colours
-from headscarp.core.common.progress import Progress
-from headscarp.core.evaluation.map_summary import MapSummary
-from headscarp.core.evaluation.roc import mean_curve
-from headscarp.core.evaluation.significance import LEVEL, SignificanceTests
-from headscarp.core.evaluation.skill import Skill
-from headscarp.core.report.figures.charts import TEST, TRAINING, draw_curve
-from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
-from headscarp.core.report.figures.map_frame import MapFrame
-from headscarp.core.report.figures.maps import painted
-from headscarp.core.sampling.study_area import StudyArea
-from headscarp.core.workflow.compare_maps import ranked
+from ...classes.class_breaks import top_classes
+from ...common.arrays import Floats
+from ...common.palette import CATEGORIES, DISTINCT, class_colours
+from ...common.progress import Progress
+from ...evaluation.map_summary import MapSummary, ranked
+from ...evaluation.roc import mean_curve
+from ...evaluation.significance import LEVEL, SignificanceTests
+from ...evaluation.skill import Skill
+from ...sampling.study_area import StudyArea
+from ..figures.charts import TEST, TRAINING, draw_curve
+from ..figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
+from ..figures.map_frame import MapFrame
+from ..figures.maps import painted
 
 AGREEMENT = {"None": "#eef2f5", "Some": "#9ecae1", "Most": "#e69f00", "All": "#6e0016"}
 
@@ -31,14 +31,17 @@ def comparison_content(
     study_area: StudyArea,
     progress: Progress,
 ) -> dict[str, Any]:
-    """Rivals are keyed as in the comparison. The pairs of the `lead` are shown first."""
+    """The summaries are keyed as in the comparison. The pairs of the `lead` are shown first."""
     ordered = ranked(list(summaries.values()))
-    frame, step = MapFrame.around(study_area.stack.grid, study_area.summary.preview), study_area.summary.preview.step
+    preview = study_area.summary.preview
+    frame, step = MapFrame.around(study_area.stack.grid, preview), preview.step
+    pictures = [preview.through(summary.classify) for summary in progress.still().each(ordered)]
+    votes = _votes(pictures, len(ordered[0].classes))
     drawings: dict[str, Callable[[], Figure]] = {
         "ranking": lambda: _ranking(ordered),
         "roc": lambda: _roc(ordered),
-        "maps": lambda: _maps(ordered, frame, step),
-        "agreement": lambda: _agreement(ordered, frame, step),
+        "maps": lambda: _maps(ordered, pictures, frame, step),
+        "agreement": lambda: _agreement(votes, frame, step),
         "shares": lambda: _shares(ordered),
     }
     pairs = comparison.pairs if comparison else []
@@ -47,7 +50,7 @@ def comparison_content(
         "names": {key: summary.name for key, summary in summaries.items()},
         "tested": bool(ordered[0].test),
         "figures": {name: as_uri(draw()) for name, draw in progress.each(list(drawings.items()))},
-        "disputed": float(np.mean(np.isin(votes := _votes(ordered), (1, 2))[~np.isnan(votes)])),
+        "disputed": float(np.mean(np.isin(votes, (1, 2))[~np.isnan(votes)])),
         "top": top_classes(len(ordered[0].classes)),
         "comparison": comparison,
         "lead_pairs": [pair for pair in pairs if lead in (pair.first, pair.second)],
@@ -113,7 +116,7 @@ def _roc(summaries: Sequence[MapSummary]) -> Figure:
     return figure
 
 
-def _maps(summaries: Sequence[MapSummary], frame: MapFrame, step: int) -> Figure:
+def _maps(summaries: Sequence[MapSummary], pictures: Sequence[Floats], frame: MapFrame, step: int) -> Figure:
     columns = min(len(summaries), 2 if frame.tallness < 0.6 else 3 if frame.tallness < 1.1 else 4)
     rows, tall = -(-len(summaries) // columns), min(PAGE_WIDTH / columns * frame.tallness, 4) + 0.22
     figure, colours = Figure((PAGE_WIDTH, rows * tall + 0.3)), class_colours(len(summaries[0].classes))
@@ -122,7 +125,9 @@ def _maps(summaries: Sequence[MapSummary], frame: MapFrame, step: int) -> Figure
         row, column = divmod(number, columns)
         place = (column + 0.02) / columns, 1 - (row + 1) * tall * unit, 0.96 / columns, (tall - 0.22) * unit
         axes = figure.add_axes(place)
-        frame.show(axes, painted(np.nan_to_num(summary.picture).astype(int), colours, np.isnan(summary.picture)), step)
+        frame.show(
+            axes, painted(np.nan_to_num(pictures[number]).astype(int), colours, np.isnan(pictures[number])), step
+        )
         axes.set_title(shortened(summary.name, 124 // columns), fontsize=7.5, pad=2)
     entries = [
         Patch(fc=fill, ec=GREY, lw=0.4, label=row.name) for fill, row in zip(colours, summaries[0].classes, strict=True)
@@ -131,15 +136,14 @@ def _maps(summaries: Sequence[MapSummary], frame: MapFrame, step: int) -> Figure
     return figure
 
 
-def _votes(summaries: Sequence[MapSummary]) -> np.ndarray:
+def _votes(pictures: Sequence[Floats], count: int) -> Floats:
     """For each cell of the pictures, its place in `AGREEMENT`."""
-    count = len(summaries[0].classes)
-    share = np.mean([summary.picture >= count - top_classes(count) for summary in summaries], axis=0)
-    return np.where(np.isnan(summaries[0].picture), np.nan, np.sum([share > 0, share > 0.5, share == 1], axis=0))
+    share = np.mean([picture >= count - top_classes(count) for picture in pictures], axis=0)
+    return np.where(np.isnan(pictures[0]), np.nan, np.sum([share > 0, share > 0.5, share == 1], axis=0))
 
 
-def _agreement(summaries: Sequence[MapSummary], frame: MapFrame, step: int) -> Figure:
-    figure, votes = Figure((PAGE_WIDTH, np.clip(5.4 * frame.tallness, 1.5, 4.2))), _votes(summaries)
+def _agreement(votes: Floats, frame: MapFrame, step: int) -> Figure:
+    figure = Figure((PAGE_WIDTH, np.clip(5.4 * frame.tallness, 1.5, 4.2)))
     axes = figure.add_axes((0.01, 0.01, 0.77, 0.98))
     frame.show(axes, painted(np.nan_to_num(votes).astype(int), list(AGREEMENT.values()), np.isnan(votes)), step)
     frame.add_scale_bar(axes)

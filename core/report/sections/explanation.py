@@ -6,16 +6,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Kind
-from headscarp.core.data.factor_classes import exact
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.evaluation.explanation import BACKGROUND_CELLS, PartialDependence, permutation_importance
-from headscarp.core.methods.scorer import Scorer
-from headscarp.core.report.figures.charts import TEST, TRAINING, ranked_bars
-from headscarp.core.report.figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
-from headscarp.core.report.sections.section import Section
+from ...common.arrays import Floats
+from ...common.progress import Progress
+from ...common.text import exact
+from ...data.factor import Kind, Role
+from ...evaluation.assessment import Assessment
+from ...evaluation.explanation import BACKGROUND_CELLS, PartialDependence, permutation_importance
+from ...methods.scorer import Scorer
+from ..figures.charts import TEST, TRAINING, ranked_bars
+from ..figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
+from .section import Section
 
 MOST_CURVES = 60
 LEADING = 12  # A context factor has a curve only if it is among so many most important factors.
@@ -23,9 +23,9 @@ COLUMNS = 3
 TARGET_SAMPLES = 150  # Of each class, so that single samples can be told apart.
 
 
-def explanation(scorer: Scorer, result: Result, progress: Progress) -> Section:
+def explanation(scorer: Scorer, result: Assessment, progress: Progress) -> Section:
     shuffling, responding, drawing = progress.split(2, 1, 2)
-    factors, ground = result.study_area.summary.factors, result.study_area.summary.surveyed_sample.values
+    factors, ground = result.factors, result.design.surveyed_sample.values
     figures, order, importance = {"targets": as_uri(_targets(result))}, np.arange(len(factors)), []
     if result.cross_validation and result.cross_validation.test:
         losses = permutation_importance(
@@ -34,7 +34,9 @@ def explanation(scorer: Scorer, result: Result, progress: Progress) -> Section:
         order = np.argsort(-losses.mean(axis=0), kind="stable")
         importance = [(factors[row].name, losses[:, row]) for row in order]
         figures["importance"] = as_uri(ranked_bars(importance, "Test AUC lost when the factor is shuffled"))
-    wanted = [row for place, row in enumerate(order.tolist()) if place < LEADING or not factors[row].is_context]
+    wanted = [
+        row for place, row in enumerate(order.tolist()) if place < LEADING or factors[row].role is not Role.CONTEXT
+    ]
     shown = responding.each(wanted[:MOST_CURVES])
     responses = [
         PartialDependence.from_scorer(scorer, factors[row], row, ground, ground[:, :BACKGROUND_CELLS]) for row in shown
@@ -45,7 +47,7 @@ def explanation(scorer: Scorer, result: Result, progress: Progress) -> Section:
     return Section("explanation.html", content)
 
 
-def _targets(result: Result) -> Figure:
+def _targets(result: Assessment) -> Figure:
     sides = (
         ("Training", result.train, TRAINING),
         ("Test", result.cross_validation.test if result.cross_validation else None, TEST),
@@ -77,7 +79,7 @@ def _responses(responses: Sequence[PartialDependence]) -> Figure:
         axes = figure.add_axes((0.075 + 0.315 * column, 1 - (row + 0.82) / rows, 0.265, 0.66 / rows))
         _response(axes, response, limits)
         axes.set(ylabel="" if column else "Mean score")
-        axes.set_title(shortened(response.factor.name, 30), fontsize=8.5, pad=3)
+        axes.set_title(shortened(response.factor.caption, 36), fontsize=8.5, pad=3)
         axes.tick_params(labelsize=7, length=2, pad=1.5)
     return figure
 

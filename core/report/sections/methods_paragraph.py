@@ -1,11 +1,10 @@
 """A study's methods in words, for a paper."""
 
-from headscarp.core.data.factor import Factor
-from headscarp.core.methods import METHODS
-from headscarp.core.methods.ensemble import ENSEMBLE
-from headscarp.core.report.sections.references import REFERENCES
-from headscarp.core.version import VERSION
-from headscarp.core.workflow.study import Study
+from ...data.factor import Factor, Role
+from ...methods import METHODS
+from ...version import VERSION
+from ...workflow.study import Study
+from .references import REFERENCES
 
 TERRAIN_SOURCES = {"slope": "horn", "aspect": "horn", "curvature": "zevenbergen", "twi": "freeman", "spi": "freeman"}
 
@@ -14,20 +13,22 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
     """The text, and the references that it cites."""
     cited: set[str] = set()
 
-    def cite(*keys: str) -> str:
-        found = list(dict.fromkeys(REFERENCES[key] for key in keys if key in REFERENCES))
+    def cite(*sources: str) -> str:
+        found = list(dict.fromkeys(filter(None, sources)))
         cited.update(found)
         return f" ({'; '.join(text.split(')')[0].replace('(', '') for text in found)})" if found else ""
 
     def named(ids: list[str]) -> str:
-        return _listed([METHODS[id].title[0].lower() + METHODS[id].title[1:] + cite(id) for id in ids]).replace(
-            "aDT", "ADT"
-        )
+        return _listed(
+            [METHODS[id].title[0].lower() + METHODS[id].title[1:] + cite(METHODS[id].source) for id in ids]
+        ).replace("aDT", "ADT")
 
     result, test = study.result, study.result.test
-    metrics, grid, factors = result.metrics(), result.study_area.stack.grid, result.study_area.summary.factors
+    metrics, grid, factors = result.metrics(), result.study_area.stack.grid, result.factors
     derived = result.model.derivation.factors if result.model and result.model.derivation else []
-    sources = cite(*(TERRAIN_SOURCES.get(factor.name, "") for factor in factors if factor.name in derived))
+    sources = cite(
+        *(REFERENCES[TERRAIN_SOURCES[f.name]] for f in factors if f.name in derived and f.name in TERRAIN_SOURCES)
+    )
     stable = "given as points" if len(result.design.final.given_stable) else "drawn at random from the surveyed area"
     sentences = [
         f"Landslide susceptibility was mapped on cells of {grid.cell_label} with Headscarp {VERSION}, from "
@@ -35,10 +36,10 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
         f"Terrain factors were derived from the DEM{sources}.",
         f"Non-landslide samples were {stable}, and the two classes were weighed equally.",
     ]
-    if singles := [id for id in study.summaries if id != ENSEMBLE.id]:
+    if singles := [id for id in study.summaries if not METHODS[id].options().member_methods()]:
         sentences.append(f"We fitted {named(singles)}.")
-    if metrics["method"] == ENSEMBLE.id:
-        members = named([member.method.id for member in result.scorer.members])
+    if study.members:
+        members = named([member.id for member in study.members])
         sentences.append(f"The final map is the mean of {members}, an ensemble that was fixed in advance.")
     else:
         sentences.append(f"The final map comes from {named([metrics['method']])}.")
@@ -47,7 +48,7 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
             "spatial": f"by {len(result.design.split.folds)}-fold spatial cross-validation on k-means regions",
             "random": "on a random hold-out of the landslides",
             "independent": "on a separate inventory",
-        }[result.validation] + cite("brenning" * (result.validation == "spatial"))
+        }[result.validation] + cite(REFERENCES["brenning"] * (result.validation == "spatial"))
         fairly = " The method was chosen by AUC, so each test was scored by the winner of the others." * study.is_picked
         low, high = test.interval
         sentences.append(
@@ -57,14 +58,14 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
     if study.comparison:
         sentences.append(
             f"Methods were compared on the held-out samples by the Friedman, Wilcoxon signed-rank and DeLong "
-            f"tests{cite('delong')}, corrected for multiple comparisons{cite('holm')}."
+            f"tests{cite(REFERENCES['delong'])}, corrected for multiple comparisons{cite(REFERENCES['holm'])}."
         )
     return " ".join(sentences), sorted(cited, key=str.casefold)
 
 
 def _factors(factors: list[Factor]) -> str:
-    context = sum(factor.is_context for factor in factors)
-    names = [factor.name.replace("_", " ") for factor in factors if not factor.is_context]
+    context = sum(factor.role is Role.CONTEXT for factor in factors)
+    names = [factor.name.replace("_", " ") for factor in factors if factor.role is not Role.CONTEXT]
     return _listed(names + [f"{context} measures of the surrounding relief and slope"] * bool(context))
 
 

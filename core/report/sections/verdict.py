@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from headscarp.core.classes.class_breaks import top_classes
-from headscarp.core.evaluation.assessment import Result
-from headscarp.core.evaluation.skill import Skill
-from headscarp.core.sampling.inventory_coverage import InventoryCoverage
-from headscarp.core.settings import SLOPING_DEGREES
-from headscarp.core.workflow.slope_checks import is_slope
+from ...classes.class_breaks import top_classes
+from ...evaluation.assessment import Assessment
+from ...evaluation.inventory_coverage import InventoryCoverage
+from ...evaluation.skill import Skill
+from ...mapping.result import MapResult
+from ...mapping.slope_baseline import slope_row
+from ...settings import SLOPING_DEGREES
 
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "poorly"), (0, "very poorly"))
 FLATTERED = 0.05  # An AUC that drops this much on sloping ground owed that much to the flats.
@@ -16,7 +17,7 @@ DOMINANT = 0.2  # Of all landslide cells, in one landslide.
 UNREACHED = 0.1  # The share of a map that may lie far from all landslides without remark.
 
 
-def headline(result: Result) -> str:
+def headline(result: Assessment) -> str:
     if result.test:
         return _judged(result.test)
     if result.validation == "training":
@@ -24,14 +25,14 @@ def headline(result: Result) -> str:
     return "This map has not been tested."
 
 
-def reasons(result: Result) -> list[str]:
+def reasons(result: MapResult) -> list[str]:
     if not (test := result.test):
         return [_untested(result), *largest_landslide(result), *_reach(result)]
     measured = _auc(test), _protocol(result, test), _slope(result, test), _top_classes(result)
     return [*largest_landslide(result), *measured, *_reach(result)]
 
 
-def largest_landslide(result: Result) -> list[str]:
+def largest_landslide(result: MapResult) -> list[str]:
     """Class weights count cells, so one large landslide can decide them."""
     training = result.design.final
     if not (result.model and result.model.scorer.counts_cells and training.every_cell):
@@ -78,7 +79,7 @@ def _auc(test: Skill) -> str:
     )
 
 
-def _protocol(result: Result, test: Skill) -> str:
+def _protocol(result: MapResult, test: Skill) -> str:
     count = sum(len(fold.landslides) for fold in test.sides)
     if result.validation == "spatial":
         partly = f" But only {len(test.folds)} of them, with {count:,} landslides, had stable samples to test against."
@@ -103,7 +104,7 @@ def _protocol(result: Result, test: Skill) -> str:
     return f"It was measured on {count:,} landslides. It is a fair test only if they had no part in making the map."
 
 
-def _slope(result: Result, test: Skill) -> str:
+def _slope(result: MapResult, test: Skill) -> str:
     if not test.slope:
         cause = "The DEM has no value at the test samples." if result.study_area.dem else "Give a DEM for that check."
         return f"It could not be compared with slope alone. {cause}"
@@ -112,17 +113,17 @@ def _slope(result: Result, test: Skill) -> str:
     samples = "same samples" if covered == tested else f"{covered:,} of {tested:,} landslides that it covers"
     low, high = test.slope.gain_interval
     text = (
-        f"Slope alone, from {result.terrain.slope_source}, gets {test.slope.alone_auc:.2f} on the {samples}; "
+        f"Slope alone, from {result.baseline.slope_source}, gets {test.slope.alone_auc:.2f} on the {samples}; "
         f"the map's gain is {low:+.2f} to {high:+.2f}."
     ).replace(" -0.", " −0.")
     if test.slope.sloping_auc is not None:
         text += f" On ground of {SLOPING_DEGREES}° or more, the map gets {test.slope.sloping_auc:.2f}."
-    if low <= 0 and result.model and not any(map(is_slope, result.model.factors)):
-        text += " No factor is named slope: add one."
+    if low <= 0 and result.model and slope_row(result.factors) is None:
+        text += " If slope is not among the factors, add it."
     return text
 
 
-def _top_classes(result: Result) -> str:
+def _top_classes(result: MapResult) -> str:
     top = result.classes[-top_classes(len(result.classes)) :]
     subject = "The highest class covers" if len(top) == 1 else f"The {len(top)} highest classes cover"
     area = percent(sum(row.surveyed_area_share for row in top))
@@ -131,21 +132,24 @@ def _top_classes(result: Result) -> str:
     return f"{subject} {area} of the {ground}, with {landslides} of the held-out landslides."
 
 
-def _untested(result: Result) -> str:
+def _untested(result: MapResult) -> str:
     remedy = {"training": "a later or independent inventory", "none": "VALIDATION set to spatial"}
     fit = f"Its AUC of {result.train.auc:.2f} is the fit to training data, not its skill. " if result.train else ""
     return f"{fit}To measure its skill, run again with {remedy.get(result.validation, 'VALIDATION set to random')}."
 
 
-def _reach(result: Result) -> list[str]:
+def _reach(result: MapResult) -> list[str]:
     study_area, coverage = result.study_area, result.study_area.summary.coverage
     if study_area.surveyed:
         share = percent(coverage.surveyed / coverage.valid)
         partly = coverage.surveyed < coverage.valid
         return [f"The surveyed area is {share} of the map. The rest is extrapolated, and untested."] * partly
-    landslides = result.design.everything.landslides.cells
+    landslides = result.design.everything.landslides.samples
     reach = InventoryCoverage.measure(
-        landslides, study_area.summary.map_sample, study_area.summary.factors, study_area.stack.grid, coverage.valid
+        landslides,
+        study_area.summary.map_sample,
+        study_area.summary.factors,
+        coverage.valid * study_area.stack.grid.cell_area,
     )
     if reach.far_share < UNREACHED:
         return []

@@ -1,0 +1,240 @@
+"""The front door for Python: one function for each job, with plain paths in.
+
+Further keyword arguments are the parameters of the algorithm of the same job, in lower case, such as `folds=4` or
+`categorical=["geology.tif"]`. What an algorithm would log goes to the logger "headscarp". Outputs appear together
+when a job ends well, and an earlier file is otherwise left as it was. Bad input raises a `HeadscarpError`.
+"""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+from .common.progress import Progress
+from .common.staging import Staging
+from .common.table_files import write_json
+from .errors import BadValue
+from .example.files import write_example
+from .mapping.finishing import MapOutputs
+from .mapping.result import MapResult
+from .methods import METHODS
+from .methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
+from .model_file.model import Model
+from .raster.band import Raster
+from .raster.features import Features
+from .raster.layers import Layers
+from .sampling.inventory import Inventories
+from .settings import ApplyOptions, ExampleSettings, Settings, TerrainSettings
+from .workflow import apply_model as applying
+from .workflow.classify import classify_map
+from .workflow.make_factors import derive_terrain
+from .workflow.study import Study, run_study
+from .workflow.study_factors import VectorLayers
+from .workflow.susceptibility import map_method
+from .workflow.validate import validate_map
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+File = str | PathLike[str]
+Record = TypeVar("Record", bound="DataclassInstance")
+
+
+def example_data(folder: File, **parameters: Any) -> Path:
+    """Write a simulated study area into a folder, and return that folder.
+
+    >>> area = example_data("area", size=100)
+    >>> (area / "dem.tif").exists()
+    True
+    """
+    with _job(parameters, ExampleSettings) as job:
+        write_example(Path(folder), job.build(ExampleSettings), job.progress)
+    return Path(folder)
+
+
+def terrain_factors(dem: File, output: File, **parameters: Any) -> list[str]:
+    """Derive terrain factors from a DEM into one raster, and return the names of its bands.
+
+    >>> terrain_factors("area/dem.tif", "terrain.tif", derive=["slope", "twi"])
+    ['slope', 'twi']
+    """
+    with _job({**parameters, "dem": dem}, Layers, TerrainSettings) as job:
+        written = derive_terrain(job.build(Layers), job.path(output), job.build(TerrainSettings), job.progress)
+    return [factor.name for factor in written.factors]
+
+
+def study(
+    dem: File,
+    inventory: File,
+    output: File,
+    *,
+    classes: File | None = None,
+    model: File | None = None,
+    report: File | None = None,
+    metrics: File | None = None,
+    **parameters: Any,
+) -> Study:
+    """Derive factors from a DEM, compare methods on the same held-out regions, and map with the recommended one.
+
+    >>> found = study("area/dem.tif", "area/landslides.gpkg", "map.tif", report="study.html", methods=["adtree"])
+    >>> found.recommended, found.result.auc > 0.6
+    ('adtree', True)
+    """
+    kinds = Layers, Inventories, VectorLayers, Settings, StudyOptions, TerrainSettings
+    with _job({**parameters, "dem": dem, "inventory": inventory}, *kinds) as job:
+        rasters = MapOutputs(job.path(output), job.optional(classes))
+        model_file, report_file, metrics_file = map(job.optional, (model, report, metrics))
+        given = job.build(Layers), job.build(Inventories), rasters, job.build(VectorLayers)
+        settings, terrain = job.build(Settings, STUDY_SETTINGS), job.build(TerrainSettings, STUDY_TERRAIN_SETTINGS)
+        found = run_study(*given, settings, job.build(StudyOptions), terrain, progress=job.progress)
+        _save(found.result, found.metrics(), model_file, metrics_file)
+        if report_file:
+            from .report.pages.study_page import write_study_report
+
+            write_study_report(found, report_file, job.described())
+    return found
+
+
+def susceptibility(
+    method: str,
+    factors: Sequence[File],
+    inventory: File,
+    output: File,
+    *,
+    classes: File | None = None,
+    model: File | None = None,
+    report: File | None = None,
+    metrics: File | None = None,
+    **parameters: Any,
+) -> MapResult:
+    """Fit one method to factor rasters and landslides, test it, and map with it.
+
+    >>> rasters, geology = ["area/slope.tif", "area/rainfall.tif"], ["area/geology.tif"]
+    >>> result = susceptibility(
+    ...     "frequencyratio", rasters, "area/landslides.gpkg", "fr.tif", categorical=geology, model="fr.json"
+    ... )
+    >>> [factor.name for factor in result.factors], len(result.test.fold_auc)
+    (['slope', 'rainfall', 'geology'], 5)
+    """
+    if (chosen := METHODS.get(method)) is None:
+        raise BadValue(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
+    given = {**parameters, "factors": factors, "inventory": inventory}
+    with _job(given, Layers, Inventories, Settings, chosen.options) as job:
+        rasters = MapOutputs(job.path(output), job.optional(classes))
+        model_file, report_file, metrics_file = map(job.optional, (model, report, metrics))
+        choices = job.build(Settings), job.build(chosen.options)
+        result = map_method(chosen, job.build(Layers), job.build(Inventories), rasters, *choices, job.progress)
+        _save(result, result.metrics(), model_file, metrics_file)
+        _report(result, report_file, job)
+    return result
+
+
+def apply_model(model: File, output: File, *, classes: File | None = None, **parameters: Any) -> None:
+    """Map with a saved model. Give it the `factors` that it was trained on, or the `dem` of a study's model.
+
+    >>> apply_model("fr.json", "again.tif", factors=["area/geology.tif", "area/slope.tif", "area/rainfall.tif"])
+    """
+    with _job(parameters, Layers, VectorLayers, ApplyOptions, reads=[model]) as job:
+        files, options = (job.path(output), job.optional(classes)), job.build(ApplyOptions)
+        saved, sources = Model.load(Path(model)), job.build(VectorLayers)
+        applying.apply_model(saved, job.build(Layers), *files, job.progress, sources=sources, options=options)
+
+
+def validate(
+    raster: File, inventory: File, *, report: File | None = None, seed: int = 0, **parameters: Any
+) -> MapResult:
+    """Test any susceptibility raster against landslides. Those that it was trained on are never counted as a test.
+
+    >>> result = validate("again.tif", "area/landslides.gpkg")
+    >>> result.validation, result.auc
+    ('training', None)
+    """
+    with _job({**parameters, "inventory": inventory}, Layers, Inventories, reads=[raster]) as job:
+        page, layers = job.optional(report), job.build(Layers)
+        result = validate_map(Raster(str(raster)), job.build(Inventories), layers, seed, progress=job.progress)
+        _report(result, page, job)
+    return result
+
+
+def classify(raster: File, output: File, **parameters: Any) -> list[float]:
+    """Cut any susceptibility raster into classes, and return their breaks.
+
+    >>> classify("fr.tif", "classes.tif", classification="manual", breaks="2, 3, 4")
+    [2.0, 3.0, 4.0]
+    """
+    with _job(parameters, Settings, reads=[raster]) as job:
+        return classify_map(Raster(str(raster)), job.path(output), job.build(Settings), progress=job.progress)
+
+
+class _Log:
+    def setProgress(self, percent: float, /) -> None:
+        pass
+
+    def isCanceled(self) -> bool:
+        return False
+
+    def pushInfo(self, text: str, /) -> None:
+        logging.getLogger("headscarp").info(text)
+
+
+class _Job:
+    def __init__(self, parameters: dict[str, Any], types: dict[str, Any], reads: Sequence[File]) -> None:
+        if unknown := sorted(set(parameters) - set(types)):
+            raise BadValue(f"There is no parameter '{unknown[0]}'. Choose from: {', '.join(sorted(types))}.")
+        self._files, self.progress = list(map(Path, reads)), Progress(_Log())
+        self._values = {name: self._read(value, types[name]) for name, value in parameters.items() if value is not None}
+        self.staging = Staging([*self._files, *self.build(Layers).files()])
+
+    def build(self, kind: type[Record], defaults: Record | None = None) -> Record:
+        own = {field.name: self._values[field.name] for field in fields(kind) if field.name in self._values}
+        return kind(**(vars(defaults) if defaults else {}) | own)
+
+    def path(self, target: File) -> Path:
+        return self.staging.path(Path(target))
+
+    def optional(self, target: File | None) -> Path | None:
+        return self.path(target) if target else None
+
+    def described(self) -> dict[str, str]:
+        return {name.upper(): _describe(value) for name, value in self._values.items()}
+
+    def _read(self, value: Any, annotation: Any) -> Any:
+        if getattr(annotation, "__origin__", None) is Sequence:
+            items = [value] if isinstance(value, str | PathLike) else value
+            return [self._read(item, *get_args(annotation)) for item in items]
+        kinds = annotation, *get_args(annotation)
+        if not isinstance(value, str | PathLike) or not (Raster in kinds or Features in kinds):
+            return value
+        self._files.append(Path(value))
+        return Raster(str(value)) if Raster in kinds else Features.open(Path(value))
+
+
+@contextmanager
+def _job(parameters: dict[str, Any], *kinds: "type[DataclassInstance]", reads: Sequence[File] = ()) -> Iterator[_Job]:
+    job = _Job(parameters, {field.name: field.type for kind in kinds for field in fields(kind)}, reads)
+    with job.staging:
+        yield job
+
+
+def _describe(value: object) -> str:
+    """A report goes to others, so it shows no folder."""
+    if isinstance(value, list):
+        return ", ".join(map(_describe, value))
+    return value.title if isinstance(value, Raster) else value.name if isinstance(value, Features) else str(value)
+
+
+def _save(result: MapResult, figures: object, model: Path | None, metrics: Path | None) -> None:
+    if model and result.model:
+        result.model.save(model)
+    if metrics:
+        write_json(metrics, figures)
+
+
+def _report(result: MapResult, path: Path | None, job: _Job) -> None:
+    if path:
+        from .report.pages.map_page import write_report
+
+        write_report(result, path, job.described())

@@ -1,0 +1,68 @@
+"""Counting and writing the susceptibility classes of a raster."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from ..classes.class_breaks import class_names, classes_of
+from ..classes.histogram import BINS, Histogram, bin_edges, count_in_bins, without_empty
+from ..common.arrays import Floats, Ints
+from ..common.palette import class_colours
+from ..common.progress import Progress
+from ..data.factor import Factor, Kind
+from ..geometry.grid import Grid
+from ..raster.picking import Preview
+from ..raster.stack import Block, Stack
+from ..raster.writer import Write, raster_writer
+
+
+def raster_histogram(stack: Stack, progress: Progress) -> Histogram:
+    """Count every cell of a raster of one band, in two passes."""
+    finding, counting = progress.split(1, 1)
+    grid = stack.grid
+    stride = (grid.width * grid.height // (8 * BINS)) | 1
+
+    def look(block: Block) -> tuple[Floats, list[float]]:
+        [values] = block.values
+        regular = values[block.valid & (grid.cells(block.window) % stride == 0)]
+        return regular, [np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)]
+
+    regular, extremes = (np.concatenate(part) for part in zip(*dict(stack.map(look, finding)).values(), strict=True))
+    if np.isnan(extremes).all():
+        raise stack.empty()
+    edges = bin_edges(regular, np.nanmin(extremes), np.nanmax(extremes))
+    highest, counts = np.full(len(edges), -np.inf, np.float32), np.zeros(len(edges), np.int64)
+    for _, (tops, more) in stack.map(lambda block: count_in_bins(block.values[0][block.valid], edges), counting):
+        highest, counts = np.maximum(highest, tops), counts + more
+    return without_empty(highest, counts)
+
+
+def class_writer(
+    path: Path | None, grid: Grid, count: int, provenance: Mapping[str, str]
+) -> AbstractContextManager[Write]:
+    """Without a path, it writes nothing."""
+    factor = Factor("Susceptibility class", Kind.CATEGORICAL, dict(enumerate(class_names(count), 1)))
+    return (
+        raster_writer(path, grid, [factor], provenance, class_colours(count)) if path else nullcontext(lambda *_: None)
+    )
+
+
+def write_classes(
+    scores: Stack, breaks: Sequence[float], path: Path | None, progress: Progress, preview: Preview | None = None
+) -> Ints:
+    """Count the cells of each class, and write the classes if there is a path."""
+    cells = np.zeros(len(breaks) + 2, np.int64)
+
+    def classify(block: Block) -> tuple[Ints, Ints]:
+        if preview:
+            preview.offer(block.window, block.values, block.valid)
+        classes = classes_of(block.values[0], breaks) * block.valid
+        return classes, np.bincount(classes.ravel(), minlength=len(cells))
+
+    with class_writer(path, scores.grid, len(breaks) + 1, scores.bands[0].provenance) as write:
+        for window, (classes, counts) in scores.map(classify, progress):
+            cells += counts
+            write(window, classes)
+    return cells[1:]

@@ -1,0 +1,51 @@
+"""scikit-learn grows the trees. Leaves grow with the root of the evidence."""
+
+import numpy as np
+from numpy.random import Generator
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier, RandomForestClassifier
+
+from ...common.progress import Progress
+from ..learning.rows import Rows
+from ..learning.scaling import Scaling
+from . import BoostingOptions, ForestOptions
+from .forest import Forest, Tree, levels_of
+
+ROWS_BETWEEN_CHECKS = 200_000  # Summed over trees: how many are grown before the run can be cancelled.
+
+
+def random_forest(options: ForestOptions, rows: Rows, generator: Generator, progress: Progress) -> Forest:
+    """Grow a random forest (Breiman 2001)."""
+    return _grow(RandomForestClassifier(), options, rows, generator, progress)
+
+
+def extra_trees(options: ForestOptions, rows: Rows, generator: Generator, progress: Progress) -> Forest:
+    """Grow extremely randomised trees (Geurts, Ernst and Wehenkel 2006)."""
+    return _grow(ExtraTreesClassifier(max_features=1 / 3), options, rows, generator, progress)
+
+
+def gradient_boosting(options: BoostingOptions, rows: Rows, generator: Generator, progress: Progress) -> Forest:
+    """Boost small regression trees on the log odds (Friedman 2001)."""
+    model = GradientBoostingClassifier(learning_rate=options.learning_rate, max_features="sqrt", init="zero")
+    return _grow(model, options, rows, generator, progress)
+
+
+def exported(model: BaseEstimator, scaling: Scaling) -> Forest:
+    """Turn a fitted scikit-learn ensemble into a `Forest`, which scores without scikit-learn."""
+    if is_boosted := isinstance(model, GradientBoostingClassifier):
+        leaves = [(member.tree_, model.learning_rate * member.tree_.value[:, 0, 0]) for [member] in model.estimators_]
+    else:
+        leaves = [(member.tree_, member.tree_.value[:, 0, -1]) for member in model.estimators_]
+    return Forest(scaling, [Tree.from_sklearn(*pair) for pair in leaves], is_boosted)
+
+
+def _grow(model: BaseEstimator, options: ForestOptions, rows: Rows, generator: Generator, progress: Progress) -> Forest:
+    rows = rows.merged()
+    scaling = Scaling.from_rows(rows)
+    leaf, seed = min(options.leaf_size / np.sqrt(rows.weights.sum()), 0.25), int(generator.integers(2**31))
+    model.set_params(max_depth=options.max_depth, min_weight_fraction_leaf=leaf, random_state=seed, warm_start=True)
+    table = levels_of(scaling, rows.inputs).T.astype(np.float32)
+    step = ROWS_BETWEEN_CHECKS // len(rows) + 1
+    for count in progress.each([*range(step, options.trees, step), options.trees]):
+        model.set_params(n_estimators=count).fit(table, rows.is_landslide, rows.weights)
+    return exported(model, scaling)

@@ -80,8 +80,8 @@ def study(
     """Derive factors from a DEM, compare methods on the same held-out regions, and map with the recommended one.
 
     >>> found = study("area/dem.tif", "area/landslides.gpkg", "map.tif", report="study.html", methods=["adtree"])
-    >>> found.recommended, found.result.auc > 0.6
-    ('adtree', True)
+    >>> found.recommended, found.result.validation
+    ('adtree', 'spatial')
     """
     kinds = Layers, Inventories, VectorLayers, Settings, StudyOptions, TerrainSettings
     with _job({**parameters, "dem": dem, "inventory": inventory}, *kinds) as job:

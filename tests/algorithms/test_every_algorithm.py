@@ -2,14 +2,16 @@
 
 import os
 import re
+from dataclasses import fields
 
 import numpy as np
 import pytest
-from kit import CALLS, ONE_OF_EACH, Kit, layers_of
+from kit import CALLS, ONE_OF_EACH, TRAINED_BY, Kit, layers_of
 from osgeo import gdal, ogr, osr
 from qgis.core import QgsCoordinateReferenceSystem, QgsRasterLayer, QgsRasterRange
 
 from builders import CELL, NORTH, UTM, WEST, system
+from headscarp.algorithms.adapters.inputs import Inputs
 from headscarp.core.common import parallel
 from headscarp.core.raster import windows
 from runs import Log, in_project, refused
@@ -70,6 +72,23 @@ def forms(kit):
 def test_the_kit_calls_every_algorithm(plugin):
     called = {algorithm for algorithm, *_ in CALLS.values()}
     assert {algorithm.name() for algorithm in plugin.provider.algorithms()} - called == {"exampledata"}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_every_parameter_of_a_dialog_reaches_the_core(kit, plugin, name, monkeypatch):
+    """Parameters are bound by name, so a misspelt one would silently keep its default."""
+    kit.clean(TRAINED_BY.get(name, name))
+    asked, get, build = {"NODATA"}, Inputs.get, Inputs.build  # NODATA becomes a property of the layers.
+
+    def built(self, kind, progress):
+        asked.update(field.name.upper() for field in fields(kind))
+        return build(self, kind, progress)
+
+    monkeypatch.setattr(Inputs, "get", lambda self, parameter: asked.add(parameter) or get(self, parameter))
+    monkeypatch.setattr(Inputs, "build", built)
+    kit.call(name)
+    declared = plugin.provider.algorithm(CALLS[name][0]).parameterDefinitions()
+    assert {parameter.name() for parameter in declared if not parameter.isDestination()} <= asked
 
 
 @pytest.mark.parametrize("name", CALLS)

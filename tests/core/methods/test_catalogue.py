@@ -1,0 +1,46 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tables
+from headscarp.core.common.progress import Progress
+from headscarp.core.methods import METHODS
+from headscarp.core.settings import Settings
+
+QUICK = {"iterations": 3, "generations": 3, "trees": 5}
+BARE = f"""
+import sys
+sys.modules.update(dict.fromkeys(["sklearn", "threadpoolctl", "osgeo", "qgis"]))
+sys.path.append(sys.argv[1])
+import tables
+from headscarp.core.common.progress import Progress
+from headscarp.core.evaluation.cross_validation import CrossValidation
+from headscarp.core.methods import METHODS
+from headscarp.core.settings import Settings
+
+for method in METHODS.values():
+    if "scikit-learn" not in method.packages:
+        options = method.options(**{{name: 20 for name in {list(QUICK)} if hasattr(method.options, name)}})
+        found = CrossValidation.run(method.configured(Settings(), options).fit, tables.design(folds=2), Progress())
+        print(method.id, found.test.auc)
+"""
+
+
+@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+def test_a_model_scores_the_same_from_its_record(method):
+    table = tables.design(validation="none")
+    options = method.options(**{name: value for name, value in QUICK.items() if hasattr(method.options, name)})
+    fitted = method.configured(Settings(), options).fit(table.final, Progress())
+    read = method.options.read(json.loads(json.dumps(fitted.to_record())), tables.FACTORS)
+    np.testing.assert_array_equal(read.score(table.map_sample.values), fitted.score(table.map_sample.values))
+
+
+def test_our_own_mathematics_needs_neither_scikit_learn_nor_gdal():
+    command = [sys.executable, "-c", BARE, Path(tables.__file__).parent]
+    done = subprocess.run(command, text=True, capture_output=True)
+    aucs = {id: float(auc) for id, auc in map(str.split, done.stdout.splitlines())}
+    assert len(aucs) == 13 and min(aucs.values()) > 0.75, (aucs, done.stderr)

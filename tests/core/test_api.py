@@ -1,0 +1,79 @@
+import doctest
+import json
+import logging
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from builders import read
+from headscarp import core
+from headscarp.core import api
+from headscarp.core.data.factor import Role
+from headscarp.core.errors import HeadscarpError
+from headscarp.core.raster.band import Raster
+from headscarp.core.raster.opening import open_bands
+
+
+@pytest.fixture(scope="module")
+def area(tmp_path_factory):
+    return core.example_data(tmp_path_factory.mktemp("area"), size=100)
+
+
+def by_frequency_ratio(area, output, **parameters):
+    return core.susceptibility("frequencyratio", [area / "slope.tif"], area / "landslides.gpkg", output, **parameters)
+
+
+def test_every_job_has_an_example_that_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runner = doctest.DocTestRunner()
+    for name in core.JOBS:  # In order, since each uses the files of those before it.
+        [example] = doctest.DocTestFinder().find(getattr(core, name), globs=vars(api))
+        failed, attempted = runner.run(example)
+        assert attempted and not failed, name
+    np.testing.assert_array_equal(read("again.tif"), read("fr.tif"))
+    assert "Recommended" in Path("study.html").read_text("utf-8")
+
+
+def test_parameters_arrive_and_the_log_goes_to_logging(area, tmp_path, caplog):
+    files = {"metrics": tmp_path / "metrics.json", "report": tmp_path / "report.html"}
+    with caplog.at_level(logging.INFO, "headscarp"):
+        result = by_frequency_ratio(area, tmp_path / "map.tif", folds=3, dem=area / "dem.tif", cell_size=60, **files)
+    assert json.loads(files["metrics"].read_text())["test"]["fold_auc"] == result.test.fold_auc
+    assert len(result.test.fold_auc) == 3 and "slope" in caplog.text
+    assert str(area) not in files["report"].read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [({"fold": 3}, "no parameter 'fold'.*folds"), ({"folds": 1}, "FOLDS is 1"), ({"dem": "none.tif"}, "none")],
+)
+def test_a_wrong_parameter_is_named_and_nothing_is_written(area, tmp_path, parameters, words):
+    with pytest.raises(HeadscarpError, match=words):
+        by_frequency_ratio(area, tmp_path / "map.tif", **parameters)
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_output_replaces_an_input(area):
+    before = (area / "slope.tif").read_bytes()
+    with pytest.raises(HeadscarpError, match="is also an input"):
+        by_frequency_ratio(area, area / "slope.tif")
+    with pytest.raises(HeadscarpError, match="is also an input"):
+        core.classify(area / "slope.tif", area / "slope.tif")
+    assert (area / "slope.tif").read_bytes() == before
+
+
+def test_a_factors_meaning_travels_in_its_raster(area, tmp_path):
+    core.terrain_factors(area / "dem.tif", tmp_path / "terrain.tif", derive=["slope", "context"], context_radii="90")
+    slope, above, *_ = (band.factor for band in open_bands(Raster(str(tmp_path / "terrain.tif"))))
+    assert (slope.role, slope.caption) == (Role.SLOPE, "Slope (°)")
+    assert (above.role, above.caption) == (Role.CONTEXT, "Above the mean within 90 m (m)")
+
+
+def test_no_result_depends_on_a_factors_name(area, tmp_path):
+    factors, landslides = [area / "slope.tif", area / "rainfall.tif"], area / "landslides.gpkg"
+    first, second = (
+        core.susceptibility("additive", factors, landslides, tmp_path / "map.tif", factor_names=names).metrics()["test"]
+        for names in (["slope", "rain"], ["mean_slope_90m", "slope"])
+    )
+    assert first == second and first["slope_only_auc"] > 0.5

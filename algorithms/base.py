@@ -35,6 +35,7 @@ Values = dict[str, Any]
 
 
 def icon_path(name: str) -> str:
+    """Return the path of one of the plugin's SVG icons."""
     return str(ROOT / "icons" / f"{name}.svg")
 
 
@@ -47,7 +48,7 @@ class Run(NamedTuple):
 
 
 class Group(Enum):
-    """The Toolbox sorts by name, so numbers keep the order of the work. Each has an icon of its name."""
+    """The groups of the Toolbox. It sorts by name, so numbers keep the order of the work. Each has an icon."""
 
     START = "1 Start here"
     PREPARE = "2 Make factors"
@@ -58,7 +59,7 @@ class Group(Enum):
 
 
 class Algorithm(QgsProcessingAlgorithm):
-    """A subclass declares its parameters and runs. Its docstring is the help in its dialog."""
+    """The base of every algorithm. A subclass's docstring is the help in its dialog."""
 
     title: ClassVar[str]
     toolbox_group: ClassVar[Group]
@@ -66,13 +67,15 @@ class Algorithm(QgsProcessingAlgorithm):
     page: ClassVar[str] = ""  # In the manual. By default, its part of the reference.
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
+        """Return the inputs and outputs, in the order of the dialog."""
         raise NotImplementedError
 
     def execute(self, run: Run) -> None:
+        """Do the work. It may run on a background thread, and its files are kept only if it succeeds."""
         raise NotImplementedError
 
     def packages(self) -> Sequence[str]:
-        """Those it needs that a stock QGIS lacks."""
+        """Return the Python packages that the algorithm needs and a stock QGIS lacks."""
         return ()
 
     def canExecute(self) -> tuple[bool, str]:
@@ -104,6 +107,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return ["landslide", "susceptibility"]
 
     def paragraphs(self) -> list[str]:
+        """Return the paragraphs of the class's docstring, each as one line."""
         return [" ".join(text.split()) for text in cleandoc(self.__doc__ or "").split("\n\n")]
 
     def shortDescription(self) -> str:
@@ -122,7 +126,7 @@ class Algorithm(QgsProcessingAlgorithm):
             self.addOutput(QgsProcessingOutputNumber("AUC", "Test AUC"))
 
     def checkParameterValues(self, parameters: Values, context: QgsProcessingContext) -> tuple[bool, str]:
-        """QGIS names only the parameter that is wrong. Name the layer or the value, where there is one."""
+        """Check the values. QGIS names only the wrong parameter, so name the layer or the value where possible."""
         accepted, message = super().checkParameterValues(_evaluated(parameters, context), context)
         if not accepted and isinstance(inputs := self._read(parameters, context), HeadscarpError):
             message = str(inputs)
@@ -131,7 +135,7 @@ class Algorithm(QgsProcessingAlgorithm):
     def prepareAlgorithm(
         self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> bool:
-        """Layers belong to the main thread, so they are read here. An error waits, or scripts lose its text."""
+        """Read the layers, which belong to the main thread. An error is raised later, or scripts lose its text."""
         self._prepared = self._read(parameters, context)
         self._written: list[Path] = []
         return True

@@ -1,3 +1,5 @@
+"""The Processing provider, and the list of its algorithms."""
+
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
@@ -33,6 +35,8 @@ ALGORITHMS: tuple[type[Algorithm], ...] = (
 
 
 class Provider(QgsProcessingProvider):
+    """Headscarp's entry in the Processing Toolbox."""
+
     def id(self) -> str:
         return "headscarp"
 

@@ -6,11 +6,12 @@ from ...core.geometry.crs import inverse
 
 
 def as_wkt(crs: QgsCoordinateReferenceSystem) -> str:
+    """Return the CRS in GDAL's preferred WKT, or an empty string if it is invalid."""
     return crs.toWkt(Qgis.CrsWktVariant.PreferredGdal) if crs.isValid() else ""
 
 
 def chosen_operations(crs: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext) -> dict[str, str]:
-    """PROJ pipelines from this CRS, by the CRS that each leads to."""
+    """Return the chosen PROJ pipelines from this CRS, keyed by the WKT of the CRS that each leads to."""
     operations = {}
     for name in {name for pair in context.coordinateOperations() for name in pair}:
         other = QgsCoordinateReferenceSystem(name)

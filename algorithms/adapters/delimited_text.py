@@ -1,4 +1,4 @@
-"""The rows that QGIS drops, without a word to a script, when it reads a layer of delimited text."""
+"""The rows that QGIS silently drops when it reads a layer of delimited text."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ PLACE_FIELDS = "xField", "yField", "wktField"
 
 
 def dropped_rows(layer: QgsVectorLayer) -> int:
-    """How many have no coordinates. One whose coordinates are only written otherwise is an error."""
+    """Count the rows that have no coordinates. Coordinates in a form that QGIS cannot read are an error."""
     if layer.providerType() != "delimitedtext":
         return 0
     url = QUrl.fromEncoded(layer.source().encode())
@@ -43,7 +43,7 @@ def dropped_rows(layer: QgsVectorLayer) -> int:
 
 
 def _check_line_ends(file: Path, name: str) -> None:
-    """QGIS splits at the character that ends the first line, so lines that end with the other run together."""
+    """Refuse mixed line ends. QGIS splits only at the kind that ends the first line, so the others run together."""
     text = re.sub(rb'"[^"]*"|\x00', b"", file.read_bytes()).rstrip() if file.is_file() else b""
     ends = re.findall(rb"[\r\n]+", text)
     if ends and any(ends[0][:1] not in end for end in set(ends)):
@@ -54,7 +54,7 @@ def _check_line_ends(file: Path, name: str) -> None:
 
 
 def _reopened(layer: QgsVectorLayer, **changes: str) -> QgsVectorLayer:
-    """Without its filter. A feature's id is its line in the file."""
+    """Open the layer again without its filter. A feature's id is its line in the file."""
     url = QUrl.fromEncoded(layer.source().encode())
     settings = QUrlQuery(url)
     for key, value in {"subset": "", "watchFile": "no", "spatialIndex": "no", "quiet": "yes", **changes}.items():

@@ -13,11 +13,13 @@ from ...core.common.table_files import spreadsheet_safe
 from ...core.mapping.sample_points import Points
 
 KINDS = {int: QMetaType.Type.Int, float: QMetaType.Type.Double, str: QMetaType.Type.QString}
-SHORTEST_LIMIT = 10  # Of a field's name, in a shapefile.
+SHORTEST_LIMIT = 10  # The most characters that a shapefile allows in a field's name.
 
 
 @dataclass(frozen=True)
 class FeatureTable:
+    """Features with the fields, geometry type and CRS that a sink needs."""
+
     fields: QgsFields
     kind: Qgis.WkbType
     crs: QgsCoordinateReferenceSystem
@@ -34,7 +36,10 @@ class FeatureTable:
         rows: Iterable[tuple[QgsGeometry, list[Any]]],
         count: int,
     ) -> "FeatureTable":
-        fields = _fields(QgsField(name, KINDS[own]) for name, own in columns.items())
+        """Make a table from pairs of a geometry and its attributes, which are read lazily."""
+        fields = QgsFields()
+        for name, value_type in columns.items():
+            fields.append(QgsField(name, KINDS[value_type]))
 
         def features() -> Iterator[QgsFeature]:
             for geometry, attributes in rows:
@@ -47,14 +52,17 @@ class FeatureTable:
 
     @classmethod
     def from_points(cls, points: Points) -> "FeatureTable":
-        columns = {
-            name: float if isinstance(next(iter(own), 0), float) else int for name, own in points.columns.items()
-        }
+        """Make a table of points. A column is real if its first value is a float, and integer otherwise."""
+        firsts = {name: next(iter(values), 0) for name, values in points.columns.items()}
+        columns = {name: float if isinstance(first, float) else int for name, first in firsts.items()}
         rows = ((QgsGeometry(QgsPoint(*xy)), own) for xy, *own in zip(points.xy, *points.columns.values(), strict=True))
         return cls.from_rows(columns, Qgis.WkbType.Point, points.crs, rows, len(points.xy))
 
     def extended(self, columns: Mapping[str, tuple[str, type, Sequence[Any]]]) -> tuple["FeatureTable", dict[str, str]]:
-        """With further columns, each a label, a type and values. Also the names that these get, beside the old."""
+        """Return the table with further columns, and the free field name that each of them was given.
+
+        Each column is a label, a type and the values.
+        """
         fields, names = QgsFields(self.fields), {}
         for name, (label, kind, _) in columns.items():
             names[name] = _free_name(name, fields)
@@ -70,7 +78,7 @@ class FeatureTable:
         return replace(self, fields=fields, features=features()), names
 
     def for_spreadsheet(self) -> "FeatureTable":
-        """With no heading or text that is a formula."""
+        """Return the table with no heading or text that a spreadsheet would take for a formula."""
         headings = {name: str(spreadsheet_safe(name)) for name in self.fields.names()}
 
         def safe(feature: QgsFeature) -> QgsFeature:
@@ -80,19 +88,20 @@ class FeatureTable:
         return replace(self.renamed(headings), features=map(safe, self.features))
 
     def renamed(self, names: Mapping[str, str]) -> "FeatureTable":
+        """Return the table with fields renamed, given a mapping from old names to new."""
         fields = QgsFields(self.fields)
         for old, new in names.items():
             fields.rename(fields.indexOf(old), new)
         return replace(self, fields=fields)
 
     def reserved(self) -> dict[str, str]:
-        """Fields with the name of a GeoPackage's key or shapes, each with another name that is free."""
+        """Return a free name for each field that is named like a GeoPackage's key or geometry column."""
         own = ("geom",) if self.has_own_key else ("geom", "fid")
         return {name: _free_name(name.lower(), self.fields) for name in self.fields.names() if name.lower() in own}
 
 
 def is_key(fields: QgsFields, features: Sequence[QgsFeature]) -> bool:
-    """Whether there is a field named fid with a whole number of its own for each feature. Merged layers repeat them."""
+    """Return whether a field named fid has a distinct whole number for each feature. Merged layers repeat them."""
     if "fid" not in fields.names():
         return False
     index = fields.indexOf("fid")
@@ -101,18 +110,11 @@ def is_key(fields: QgsFields, features: Sequence[QgsFeature]) -> bool:
 
 
 def batches(features: Iterable[QgsFeature], progress: Progress) -> Iterator[list[QgsFeature]]:
-    """Large enough to cross into QGIS cheaply, and small enough to cancel between."""
+    """Yield the features in lists large enough to pass to QGIS cheaply, and small enough to cancel between."""
     rest = iter(features)
     while batch := list(islice(rest, 500)):
         progress.check()
         yield batch
-
-
-def _fields(each: Iterable[QgsField]) -> QgsFields:
-    fields = QgsFields()
-    for field in each:
-        fields.append(field)
-    return fields
 
 
 def _free_name(name: str, fields: QgsFields) -> str:

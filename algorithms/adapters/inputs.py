@@ -38,7 +38,7 @@ NUMBER = r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?"
 
 
 class Inputs:
-    """Made on the main thread, and safe to use on another. Parameters that were left empty are absent."""
+    """The values of a run's input parameters, read on the main thread and safe to use on another."""
 
     def __init__(
         self, algorithm: QgsProcessingAlgorithm, values: dict[str, Any], context: QgsProcessingContext
@@ -59,14 +59,16 @@ class Inputs:
         return self._values.get(name)
 
     def build(self, kind: type[Record], progress: Progress) -> Record:
-        """A dataclass of the core, from the parameters that are named after its fields."""
+        """Build a dataclass of the core from the parameters that are named after its fields."""
         names = [field.name for field in fields(kind) if field.name.upper() in self._values]  # type: ignore[arg-type]
         return kind(**{name: self.loaded(name.upper(), progress) for name in names})
 
     def for_training(self, progress: Progress) -> tuple[Layers, Inventories, Settings]:
+        """Return the layers, inventories and settings that sampling and fitting need."""
         return self.build(Layers, progress), self.build(Inventories, progress), self.build(Settings, progress)
 
     def loaded(self, name: str, progress: Progress) -> Any:
+        """Return a parameter's value, with the features of any vector layers fetched."""
         value = self.get(name)
         chosen = None if name in INVENTORIES else [text for key, text in self._values.items() if key.endswith("FIELD")]
 
@@ -76,15 +78,15 @@ class Inputs:
         return list(map(load, value)) if isinstance(value, list) else load(value)
 
     def record(self) -> tuple[dict[str, str], dict[str, str]]:
-        """The parameters and versions that a report ends with."""
+        """Return the parameters and versions that a report ends with."""
         return self.described(), {"QGIS": Qgis.version()}
 
     def described(self) -> dict[str, str]:
-        """For the report. It goes to others, so layers show no folder, server or password."""
+        """Return the parameters as text. A report goes to others, so layers show no folder, server or password."""
         return {name: _describe(value) for name, value in self._values.items()}
 
     def _add_nodata(self) -> None:
-        """NODATA is a property of the rasters, wherever they are given."""
+        """Apply the NODATA parameter to every raster, whichever parameter gave it."""
         layers = [item for item in _items(list(self._values.values())) if isinstance(item, Raster | VectorSource)]
         typed = parse_nodata(self._values.get("NODATA", ""), [layer.title for layer in layers])
 
@@ -105,10 +107,8 @@ class Inputs:
             return self._raster(algorithm.parameterAsRasterLayer(*arguments), name, value)
         if kind == "multilayer":
             # One by one, because QGIS drops from a list, in silence, each layer that it cannot open.
-            lists = [
-                (QgsProcessingParameters.parameterAsLayerList(parameter, item, self._context), item)
-                for item in _items(value)
-            ]
+            as_layers = QgsProcessingParameters.parameterAsLayerList
+            lists = [(as_layers(parameter, item, self._context), item) for item in _items(value)]
             read = self._raster if parameter.layerType() == Qgis.ProcessingSourceType.Raster else self._listed_vector
             return [read(layer, name, item) for layers, item in lists for layer in layers or [None]]
         if kind == "source":
@@ -163,9 +163,8 @@ class Inputs:
         if not hasattr(layer, "subsetString"):
             return VectorSource(source, self._datums, part)
         self._remember(layer)
-        return VectorSource(
-            source, self._datums, ", ".join(filter(None, [part, layer.subsetString()])), dropped_rows(layer)
-        )
+        part = ", ".join(filter(None, [part, layer.subsetString()]))
+        return VectorSource(source, self._datums, part, dropped_rows(layer))
 
     def _remember(self, layer: Any) -> None:
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())

@@ -28,6 +28,7 @@ PLAIN = int, float, str  # Values of these types are never NULL.
 
 
 def as_raster(layer: QgsRasterLayer, datums: QgsCoordinateTransformContext) -> Raster:
+    """Describe a raster layer for the core, with the CRS and nodata that were set for it in QGIS."""
     if layer.providerType() != "gdal":
         raise HeadscarpError(
             f"'{layer.name()}' is a web, tile or virtual layer ({layer.providerType()}), not a raster file. "
@@ -70,7 +71,7 @@ class VectorSource:
         self._operations = chosen_operations(source.sourceCrs(), datums)
 
     def features(self, chosen_fields: Sequence[str] | None, progress: Progress) -> Features:
-        """Only the chosen columns are filled, or with None, all."""
+        """Fetch the geometries and the chosen fields, or all fields if `chosen_fields` is None."""
         names = self._source.fields().names()
         wanted = {name.casefold() for name in (names if chosen_fields is None else chosen_fields)}
         columns: dict[str, list[object]] = {name: [] for name in names}
@@ -85,12 +86,11 @@ class VectorSource:
         return Features(self.title, self._crs, geometries, columns, self._operations)
 
     def whole(self, progress: Progress) -> tuple[Features, FeatureTable]:
-        """The shapes for the core, and the features as they are, to be written again."""
+        """Fetch the geometries for the core, and the unchanged features to be written again."""
         source, rows = self._source, list(self._fetch(progress))
         shapes = Features(self.title, self._crs, [_wkb(row) for row in progress.each(rows)], {}, self._operations)
-        return shapes, FeatureTable(
-            source.fields(), source.wkbType(), source.sourceCrs(), rows, len(rows), is_key(source.fields(), rows)
-        )
+        has_own_key = is_key(source.fields(), rows)
+        return shapes, FeatureTable(source.fields(), source.wkbType(), source.sourceCrs(), rows, len(rows), has_own_key)
 
     def _fetch(self, progress: Progress) -> Iterator[QgsFeature]:
         # The core repairs invalid shapes, where QGIS would stop.
@@ -102,7 +102,7 @@ class VectorSource:
             progress.note(f"Rows of '{self.title}' without two coordinates, skipped: {self._dropped_rows:,}.")
 
     def _next(self, remaining: Iterator[list[QgsFeature]]) -> list[QgsFeature]:
-        """QGIS takes a read that fails for the end of the layer, so listen to GDAL beneath it."""
+        """Return the next batch. QGIS takes a failed read for the end of the layer, so GDAL's errors are checked."""
         failures: list[str] = []
         gdal.PushErrorHandler(lambda level, _, text: failures.extend([text] * (level >= gdal.CE_Failure)))
         try:

@@ -22,20 +22,24 @@ from .outputs import Outputs
 
 
 def rasters(outputs: Outputs, output_layers: OutputLayers) -> MapOutputs:
+    """Return the staged paths of a map's rasters, with any further output layers."""
     return MapOutputs(outputs["OUTPUT"], outputs.get("CLASSES"), outputs.get("UNCERTAINTY"), output_layers)
 
 
 def novelty(outputs: Outputs) -> OutputLayers:
+    """Return the novelty raster as an output layer, or nothing if it was not asked for."""
     return {outputs["NOVELTY"]: extrapolation.novelty} if "NOVELTY" in outputs else {}
 
 
 def style_maps(scores: Preview, classes: int, outputs: Outputs) -> None:
+    """Style the rasters of scores, classes and novelty."""
     outputs.style("OUTPUT", styles.ramp(*scores.usual_range()))
     outputs.style("CLASSES", styles.classes(class_names(classes)))
     outputs.style("NOVELTY", styles.ramp(0, len(NOVELTY) - 1, NOVELTY))
 
 
 def factor_style(derived: WrittenFactors) -> styles.Style:
+    """Return the style for a raster of factors. It shows the slope if there is one, or else the first band."""
     shown = next((row for row, factor in enumerate(derived.factors) if factor.role is Role.SLOPE), 0)
     if labels := derived.factors[shown].labels:
         return styles.categories(labels)
@@ -43,7 +47,7 @@ def factor_style(derived: WrittenFactors) -> styles.Style:
 
 
 def write_model(result: MapResult, outputs: Outputs, progress: Progress) -> None:
-    """What goes with a fitted map: its styles, its model and its test samples."""
+    """Write what goes with a fitted map: its styles, its model and its test samples."""
     style_maps(result.scores, len(result.classes), outputs)
     if found := result.uncertainty:
         outputs.style("UNCERTAINTY", styles.ramp(0, usual_range(result.spread)[1], SPREAD))
@@ -55,6 +59,7 @@ def write_model(result: MapResult, outputs: Outputs, progress: Progress) -> None
 
 
 def write_verdict(result: MapResult, metrics: Mapping[str, Any], outputs: Outputs, progress: Progress) -> None:
+    """Log the verdict on a map, set the AUC output, and write the metrics if they were asked for."""
     from ...core.report.sections.verdict import headline, largest_landslide
 
     progress.log(headline(result) + (f" Test AUC: {result.auc:.3f}." if result.test else ""))
@@ -66,6 +71,7 @@ def write_verdict(result: MapResult, metrics: Mapping[str, Any], outputs: Output
 
 
 def write_assessment(result: MapResult, inputs: Inputs, outputs: Outputs, progress: Progress) -> None:
+    """Write the verdict, and the report if it was asked for."""
     write_verdict(result, result.metrics(), outputs, progress)
     if "REPORT" in outputs:
         from ...core.report.pages.map_page import write_report

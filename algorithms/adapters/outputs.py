@@ -19,7 +19,7 @@ LAYER_NAME_CHECKS = {"rasterDestination": check_raster_name, "sink": vector_sink
 
 
 class Outputs:
-    """Every path is claimed at the start, so a bad one costs no run."""
+    """The destinations of a run. Every path is checked at the start, so a bad one fails before any work."""
 
     def __init__(
         self,
@@ -53,14 +53,15 @@ class Outputs:
         return self._staged[name]
 
     def get(self, name: str) -> Path | None:
+        """Return the staged path of an output, or None if it was skipped or is not a file."""
         return self._staged.get(name)
 
     def folder(self, name: str) -> Callable[[str], Path] | None:
-        """Where to write each of its files, by name."""
+        """Return a function from a file's name to its staged path in the folder, or None if that was skipped."""
         return (lambda file: self._staging.path(Path(self.results[name], file))) if name in self else None
 
     def style(self, name: str, style: Style) -> None:
-        """A vector layer is styled after it has been written."""
+        """Style an output, unless it was skipped. A vector layer must have been written first."""
         if self.results.get(name):
             self._style(name, style)
         elif name in self:  # It waits for its database.
@@ -77,11 +78,12 @@ class Outputs:
         apply_on_loading(document, output, self._context)
 
     def write_points(self, name: str, points: Points, progress: Progress) -> None:
-        self.write(
-            name, FeatureTable.from_points(points.for_spreadsheet() if self._is_sheet(name) else points), progress
-        )
+        """Write points to a vector output."""
+        points = points.for_spreadsheet() if self._is_sheet(name) else points
+        self.write(name, FeatureTable.from_points(points), progress)
 
     def write(self, name: str, table: FeatureTable, progress: Progress) -> None:
+        """Write features to a vector output, which may be a file, a temporary layer or a table in a database."""
         table = table.for_spreadsheet() if self._is_sheet(name) else table
         if path := self.get(name):
             self._fill(name, str(path), table, progress)
@@ -97,7 +99,7 @@ class Outputs:
         self.results[name] = self._fill(name, self._given[name], table, progress)
 
     def _fill(self, name: str, destination: Any, table: FeatureTable, progress: Progress) -> str:
-        """The sink closes on return. Gives the name under which QGIS knows the layer."""
+        """Fill a sink, which closes on return, and return the name under which QGIS knows the layer."""
         table, options = vector_sinks.fitted(table, destination, progress)
         arguments = {name: destination}, name, self._context, table.fields, table.kind, table.crs
         feedback = self._context.feedback()

@@ -1,4 +1,4 @@
-"""Layers of the project whose file a run has replaced. They would go on showing the earlier one."""
+"""The reloading of project layers whose file a run has replaced, which would otherwise show the earlier data."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +8,7 @@ from qgis.PyQt.QtCore import QThread
 
 
 def reopen_layers(project: QgsProject | None, files: Iterable[Path]) -> None:
-    """Those of another thread than this cannot be touched."""
+    """Reopen the project's layers that read these files. Layers that belong to another thread are left alone."""
     replaced = set(files)
     for layer in project.mapLayers().values() if project and replaced else ():
         path = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")

@@ -38,17 +38,15 @@ Style: TypeAlias = QgsRasterRenderer | QgsFeatureRenderer
 
 
 def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY, band: int = 1) -> Style:
+    """Return a raster style that spreads the colours evenly from `low` to `high`."""
     high = high if high > low else low + 1
     stops = [QgsGradientStop(i / (len(colours) - 1), QColor(colour)) for i, colour in enumerate(colours)]
     gradient = QgsGradientColorRamp(stops[0].color, stops[-1].color, False, stops[1:-1])
     function = QgsColorRampShader(low, high, gradient)
     values = [low + (high - low) * stop.offset for stop in stops]
-    function.setColorRampItemList(
-        [
-            QgsColorRampShader.ColorRampItem(value, stop.color, f"{value:.4g}")
-            for value, stop in zip(values, stops, strict=True)
-        ]
-    )
+    item = QgsColorRampShader.ColorRampItem
+    items = [item(value, stop.color, f"{value:.4g}") for value, stop in zip(values, stops, strict=True)]
+    function.setColorRampItemList(items)
     shader = QgsRasterShader(low, high)
     shader.setRasterShaderFunction(function)
     renderer = QgsSingleBandPseudoColorRenderer(None, band, shader)
@@ -58,21 +56,21 @@ def ramp(low: float, high: float, colours: Sequence[str] = SUSCEPTIBILITY, band:
 
 
 def classes(names: Sequence[str]) -> Style:
+    """Return a raster style for susceptibility classes, whose codes count from 1."""
     return categories(dict(enumerate(names, 1)), class_colours(len(names)))
 
 
 def categories(labels: Mapping[float, str], colours: Sequence[str] = CATEGORIES) -> Style:
+    """Return a raster style with a label and a colour for each code. The colours repeat if there are too few."""
     pairs = zip(labels.items(), cycle(colours))
     entries = [QgsPalettedRasterRenderer.Class(code, QColor(colour), name) for (code, name), colour in pairs]
     return QgsPalettedRasterRenderer(None, 1, entries)
 
 
 def coded(expression: str, legend: Iterable[tuple[int | None, str, str]], kind: Qgis.WkbType, outlined: bool) -> Style:
-    """Features by a code, with its name and colour. Those listed later are drawn on top."""
+    """Return a vector style that colours features by a code. If outlined, later entries are drawn on top."""
     shape = QgsWkbTypes.geometryType(kind)
-    entries = [
-        QgsRendererCategory(code, _symbol(shape, QColor(colour), outlined), name) for code, name, colour in legend
-    ]
+    entries = [QgsRendererCategory(code, _symbol(shape, QColor(fill), outlined), name) for code, name, fill in legend]
     for level, entry in enumerate(entries):
         entry.symbol().symbolLayer(0).setRenderingPass(level)
     renderer = QgsCategorizedSymbolRenderer(expression, entries)
@@ -81,7 +79,7 @@ def coded(expression: str, legend: Iterable[tuple[int | None, str, str]], kind: 
 
 
 def _symbol(shape: Qgis.GeometryType, colour: QColor, outlined: bool) -> QgsSymbol:
-    """An outline keeps a house in sight at any scale. Without one, a hairline hides the seams between zones."""
+    """Return a symbol. An outline keeps a house visible at any scale; a hairline hides the seams between zones."""
     edge = (colour.darker(130) if outlined else colour).name()
     if shape == Qgis.GeometryType.Point:
         return QgsMarkerSymbol.createSimple({"color": colour.name(), "outline_color": edge, "size": "1.8"})
@@ -92,21 +90,25 @@ def _symbol(shape: Qgis.GeometryType, colour: QColor, outlined: bool) -> QgsSymb
 
 
 def is_vector(style: Style) -> bool:
+    """Return whether the style is for a vector layer."""
     return isinstance(style, QgsFeatureRenderer)
 
 
 def keep_in_layer(style: Style, layer: QgsVectorLayer | None) -> None:
-    """A temporary layer has no file to put a .qml beside, and a GeoPackage may hold many layers."""
+    """Set the style on a vector layer, and store it in the layer's GeoPackage if it has one.
+
+    A temporary layer has no file to put a .qml beside, and a GeoPackage may hold many layers.
+    """
     if layer is not None and layer.isSpatial():
         layer.setRenderer(style.clone())
         if layer.storageType() == "GPKG":
-            save = (
-                getattr(layer, "saveStyleToDatabaseV2", None) or layer.saveStyleToDatabase
-            )  # It came after QGIS 3.40.
+            # The second version of this method came after QGIS 3.40.
+            save = getattr(layer, "saveStyleToDatabaseV2", None) or layer.saveStyleToDatabase
             save("Headscarp", OUR_MARK, True, "", QgsMapLayer.StyleCategory.Symbology)
 
 
 def as_document(style: Style) -> QDomDocument:
+    """Return the style as a QML document that is marked as Headscarp's."""
     document = QDomDocument("qgis")
     root = document.createElement("qgis")
     root.setAttribute("version", Qgis.version())
@@ -120,11 +122,12 @@ def as_document(style: Style) -> QDomDocument:
 
 
 def save_beside(path: Path, style: Style) -> None:
+    """Write the style to a .qml file beside the layer's file."""
     path.with_suffix(".qml").write_text(as_document(style).toString(), "utf-8")
 
 
 def apply_on_loading(style: QDomDocument, output: str, context: QgsProcessingContext) -> None:
-    """Processing ignores the .qml when it opens an output."""
+    """Have the style applied when Processing opens the output, since it ignores the .qml then."""
     if context.willLoadLayerOnCompletion(output):
         context.layerToLoadOnCompletionDetails(output).setPostProcessor(_StyleLoader(style))
 

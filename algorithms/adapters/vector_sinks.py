@@ -1,4 +1,4 @@
-"""Features into any vector destination of QGIS."""
+"""The writing of features to any vector destination of QGIS."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from ...core.errors import HeadscarpError
 from .feature_tables import FeatureTable, batches
 
 NOT_A_FILE = r"TEMPORARY_OUTPUT$|\w\w+:"  # Such as memory:, ogr: or postgres:, but not a drive letter.
-OWN_COLUMNS = {"fid": "FID", "geom": "GEOMETRY_NAME"}  # Of a GeoPackage, with the options that rename them.
+OWN_COLUMNS = {"fid": "FID", "geom": "GEOMETRY_NAME"}  # A GeoPackage's own columns, and the options that rename them.
 SPREADSHEETS = (".csv", ".xlsx", ".ods")
 
 Tables = Sequence[tuple[str, str | None]]  # Files, each with the layer that is read from it; None for its first.
@@ -24,11 +24,12 @@ def _as_text(destination: Any) -> str:
 
 
 def is_temporary(destination: Any) -> bool:
+    """Return whether the destination is a temporary layer."""
     return _as_text(destination).startswith(("TEMPORARY_OUTPUT", "memory:"))
 
 
 def is_file(destination: Any, inputs: Tables) -> bool:
-    """A GeoPackage that holds inputs may take a new layer, but not lose one of them."""
+    """Return whether the destination is a plain file, and refuse a database layer that is also an input."""
     text = _as_text(destination)
     if not re.match(NOT_A_FILE, text):
         return True
@@ -42,12 +43,13 @@ def is_file(destination: Any, inputs: Tables) -> bool:
 
 
 def check_vector_name(path: Path) -> None:
+    """Refuse a path whose ending belongs to no vector format."""
     if not path.suffix or not QgsVectorFileWriter.driverForExtension(path.suffix):
         raise HeadscarpError(f"'{path.name}' does not end like a vector file. Use an ending such as .gpkg.")
 
 
 def fitted(table: FeatureTable, destination: Any, progress: Progress) -> tuple[FeatureTable, list[str]]:
-    """The table and layer options under which a GeoPackage takes fields that have its own columns' names."""
+    """Return the table and layer options that keep fields from clashing with a GeoPackage's own columns."""
     text, reserved = _as_text(destination).lower(), table.reserved()
     if text.startswith("ogr:"):  # QGIS passes no option to such a layer, so the fields must give way.
         for old, new in reserved.items():
@@ -58,6 +60,7 @@ def fitted(table: FeatureTable, destination: Any, progress: Progress) -> tuple[F
 
 
 def fill(sink: QgsFeatureSink, table: FeatureTable, name: str, progress: Progress) -> None:
+    """Add the table's features to the sink. An error calls the output by `name`."""
     done = 0
     for batch in batches(table.features, progress):
         progress.update(done / table.count)
@@ -69,8 +72,8 @@ def fill(sink: QgsFeatureSink, table: FeatureTable, name: str, progress: Progres
 
 
 def check_whole(path: Path, expected: int, progress: Progress) -> None:
-    """Most formats write when they close, where QGIS drops any error."""
-    layer, count = QgsVectorLayer(str(path)), 0
+    """Check that the file holds every feature. Most formats write when they close, where QGIS drops any error."""
+    layer = QgsVectorLayer(str(path))
     if path.suffix.lower() == ".gpkg":  # Its features are one transaction, and their index another.
         indexed = not layer.isSpatial() or layer.hasSpatialIndex() != Qgis.SpatialIndexPresence.NotPresent
         count = layer.featureCount() * indexed

@@ -1,3 +1,5 @@
+"""The algorithm that compares several susceptibility maps on the same landslides."""
+
 from ..base import Algorithm, Group, Run
 from ..parameters import shared
 from ..parameters.kinds import Parameter, advanced, rasters, text
@@ -34,8 +36,8 @@ class CompareMaps(Algorithm):
         testing, reporting = progress.split(2, "REPORT" in outputs)
         maps, names = inputs.get("INPUTS") or [], inputs.get("MAP_NAMES") or []
         compared = compare_maps(maps, inputs.build(Inventories, progress), names, inputs.get("SEED"), testing)
-        for own in compared.summaries:
-            progress.log(str(own))
+        for summary in compared.summaries:
+            progress.log(str(summary))
         if "METRICS" in outputs:
             write_json(outputs["METRICS"], compared.metrics())
         if "REPORT" in outputs:

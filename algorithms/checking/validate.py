@@ -1,3 +1,5 @@
+"""The algorithm that tests any susceptibility map against landslides."""
+
 from ..base import Algorithm, Group, Run
 from ..parameters import shared
 from ..parameters.kinds import Parameter, advanced, band, raster

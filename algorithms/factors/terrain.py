@@ -1,3 +1,5 @@
+"""The algorithm that derives terrain factors from a DEM."""
+
 from ...core import settings
 from ..base import Algorithm, Group, Run
 from ..parameters import shared
@@ -23,25 +25,16 @@ class TerrainFactors(Algorithm):
 
     def parameters(self) -> list[Parameter]:
         context = ", ".join(map(str, settings.CONTEXT_CELLS))
+        about = "By default about {} cells.".format
         return [
             *shared.dem("Bare-earth elevations, from before the landslides if possible.", optional=False),
             shared.derive(settings.BASIC_TERRAIN_FACTORS),
             *advanced(
                 amount("CELL_SIZE", "Cell size (m)", "By default that of the DEM."),
-                amount("RELIEF_RADIUS", "Radius for relief (m)", f"By default about {settings.RELIEF_CELLS} cells."),
-                amount(
-                    "STREAM_THRESHOLD",
-                    "Catchment at which a stream starts (km²)",
-                    f"By default about {settings.STREAM_CELLS} cells.",
-                ),
-                amount(
-                    "DENSITY_RADIUS",
-                    "Radius for stream density (m)",
-                    f"By default about {settings.DENSITY_CELLS} cells.",
-                ),
-                text(
-                    "CONTEXT_RADII", "Radii for context (m)", f"With commas between. By default about {context} cells."
-                ),
+                amount("RELIEF_RADIUS", "Radius for relief (m)", about(settings.RELIEF_CELLS)),
+                amount("STREAM_THRESHOLD", "Catchment at which a stream starts (km²)", about(settings.STREAM_CELLS)),
+                amount("DENSITY_RADIUS", "Radius for stream density (m)", about(settings.DENSITY_CELLS)),
+                text("CONTEXT_RADII", "Radii for context (m)", f"With commas between. {about(context)}"),
                 shared.nodata(),
             ),
             raster_output("OUTPUT", "Terrain factors", "One named band per factor."),

@@ -6,26 +6,16 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...core.settings import DENSITY_CELLS, VARIOGRAMS
 from ..base import Algorithm, Group, Run
-from ..parameters import shared
-from ..parameters.kinds import (
-    Parameter,
-    Source,
-    advanced,
-    amount,
-    choice,
-    field,
-    flag,
-    raster,
-    raster_output,
-    text,
-    vector,
-)
+from ..parameters import kinds, shared
+from ..parameters.kinds import Parameter, Source, advanced
 
 if TYPE_CHECKING:
     from ...core.factors.from_vectors import Recipe
 
 
 class VectorFactor(Algorithm):
+    """The base of the algorithms that make one factor from a vector layer, on the grid of a raster."""
+
     toolbox_group = Group.PREPARE
     page = "factors.md#vector-layers"
     layer: ClassVar[tuple[str, Any]]  # The input's label, and its kind of geometry.
@@ -36,16 +26,19 @@ class VectorFactor(Algorithm):
         raise NotImplementedError
 
     def own_parameters(self) -> list[Parameter]:
+        """Return the parameters that only this kind of factor has."""
         raise NotImplementedError
 
     def parameters(self) -> list[Parameter]:
         label, geometry = self.layer
         return [
-            vector("INPUT", label, "In any CRS.", geometry),
-            raster("GRID", "Raster that gives the grid", "Usually the DEM."),
+            kinds.vector("INPUT", label, "In any CRS.", geometry),
+            kinds.raster("GRID", "Raster that gives the grid", "Usually the DEM."),
             *self.own_parameters(),
-            text("NAME", "Name of the factor", "As the report will show it. By default, after the layer or field."),
-            raster_output("OUTPUT", self.product, "A factor that any method takes as it is."),
+            kinds.text(
+                "NAME", "Name of the factor", "As the report will show it. By default, after the layer or field."
+            ),
+            kinds.raster_output("OUTPUT", self.product, "A factor that any method takes as it is."),
         ]
 
     def execute(self, run: Run) -> None:
@@ -75,7 +68,7 @@ class DistanceFactor(VectorFactor):
         return DistanceTo
 
     def own_parameters(self) -> list[Parameter]:
-        return [flag("OUTLINES", "Measure to the outlines of polygons", "From inside them too.")]
+        return [kinds.flag("OUTLINES", "Measure to the outlines of polygons", "From inside them too.")]
 
 
 class DensityFactor(VectorFactor):
@@ -94,7 +87,7 @@ class DensityFactor(VectorFactor):
         return DensityOf
 
     def own_parameters(self) -> list[Parameter]:
-        return [amount("RADIUS", "Radius (m)", f"By default about {DENSITY_CELLS} cells.")]
+        return [kinds.amount("RADIUS", "Radius (m)", f"By default about {DENSITY_CELLS} cells.")]
 
 
 class CategoryFactor(VectorFactor):
@@ -116,7 +109,7 @@ class CategoryFactor(VectorFactor):
         return CategoriesOf
 
     def own_parameters(self) -> list[Parameter]:
-        return [field("FIELD", "Field that names the class", "Text or numbers.", of="INPUT", optional=False)]
+        return [kinds.field("FIELD", "Field that names the class", "Text or numbers.", of="INPUT", optional=False)]
 
 
 class KrigingFactor(VectorFactor):
@@ -138,8 +131,6 @@ class KrigingFactor(VectorFactor):
         return KrigingOf
 
     def own_parameters(self) -> list[Parameter]:
-        return [
-            field("FIELD", "Field with the values", "Empty values are skipped.", of="INPUT", optional=False),
-            *advanced(choice("VARIOGRAM", "Variogram", "auto: the one that fits best.", VARIOGRAMS, VARIOGRAMS[0])),
-            *advanced(shared.nodata()),
-        ]
+        values = kinds.field("FIELD", "Field with the values", "Empty values are skipped.", of="INPUT", optional=False)
+        variogram = kinds.choice("VARIOGRAM", "Variogram", "auto: the one that fits best.", VARIOGRAMS, VARIOGRAMS[0])
+        return [values, *advanced(variogram, shared.nodata())]

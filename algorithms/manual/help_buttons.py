@@ -1,4 +1,4 @@
-"""Leads the Help buttons of QGIS's dialogs to the manual."""
+"""The link from the Help buttons of QGIS's dialogs to the manual."""
 
 from importlib import import_module
 from types import SimpleNamespace
@@ -14,6 +14,8 @@ from .window import Manual
 
 
 class HelpButtons(QObject):
+    """The handler of the plugin's help addresses, from its creation until `release`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.manual: Manual | None = None
@@ -26,11 +28,13 @@ class HelpButtons(QObject):
 
     @pyqtSlot(QUrl)  # type: ignore[untyped-decorator]
     def open(self, url: QUrl) -> None:
+        """Show the manual at the page that the address names, in place of any open manual."""
         self._close_manual()
         # A modal dialog, such as the modeler's, blocks every window but its own children.
         self.manual = Manual(url.toString().partition(":")[2], QgsApplication.activeModalWidget())
 
     def release(self) -> None:
+        """Stop handling help addresses, restore the modeler's browser and close the manual."""
         QDesktopServices.unsetUrlHandler(HELP_SCHEME)
         if self._browser:
             self._modeler.webbrowser = self._browser

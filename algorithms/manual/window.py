@@ -15,11 +15,13 @@ SHADE = QColor(128, 128, 128, 36)  # It suits light and dark themes.
 
 
 def anchor(heading: str) -> str:
-    """As code hosts make it, so that the same links work there."""
+    """Return a heading's link target as code hosts make it, so that the same links work there."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
 class Manual(QDialog):
+    """A window that shows the manual, starting at a page of the help folder."""
+
     def __init__(self, page: str, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Headscarp manual")
@@ -41,6 +43,7 @@ class Manual(QDialog):
         self.follow(QUrl(f"help/{page}"))
 
     def follow(self, link: QUrl) -> None:
+        """Show a linked page of the manual, or hand any other link to the desktop."""
         target = self.visited[-1].resolved(link)
         if target.isLocalFile() and target.path().endswith(".md"):
             self.visited.append(target)
@@ -49,9 +52,11 @@ class Manual(QDialog):
             QDesktopServices.openUrl(target)
 
     def contents(self) -> None:
+        """Show the table of contents."""
         self.follow(CONTENTS)
 
     def back(self) -> None:
+        """Return to the previous page."""
         self.visited.pop()
         self._display()
 
@@ -65,7 +70,7 @@ class Manual(QDialog):
 
 
 def _document(file: Path, width: int) -> QTextDocument:
-    """Qt's own rendering has no anchors, no room between its parts, and pictures at their full size."""
+    """Render a Markdown file, adding the link targets, spacing and scaled pictures that Qt's rendering lacks."""
     document, markdown = QTextDocument(), file.read_text("utf-8")
     document.setMarkdown(markdown)
     for name in re.findall(r"!\[.*?\]\((.+?)\)", markdown):

@@ -8,6 +8,8 @@ from .base import ModelAlgorithm
 
 
 class TreeAlgorithm(ModelAlgorithm):
+    """The base of the algorithms that grow alternating decision trees."""
+
     page = "adtree.md"
 
     def tags(self) -> list[str]:
@@ -19,6 +21,8 @@ class TreeAlgorithm(ModelAlgorithm):
 
 
 class EnsembleAlgorithm(TreeAlgorithm):
+    """The base of the algorithms that combine several alternating decision trees."""
+
     members_help: ClassVar[str]
 
     def own_parameters(self) -> list[Parameter]:

@@ -25,20 +25,25 @@ HOW_TO = (
 
 
 class ModelAlgorithm(Algorithm):
+    """The base of the algorithms that fit, test and map one method. The class's name in lower case is its id."""
+
     toolbox_group = Group.MAP
     gives_auc = True
 
     def own_parameters(self) -> list[Parameter]:
+        """Return the inputs and outputs that only this method has."""
         return []
 
     def own_output_layers(self, run: Run) -> OutputLayers:
+        """Return any further rasters to compute along with the scores, by path."""
         return {}
 
     def write_own_outputs(self, result: MapResult, run: Run) -> None:
-        pass
+        """Write or style the outputs that only this method has, once the map is made."""
 
     @property
     def method(self) -> Method:
+        """Return the core's method whose id is this algorithm's name."""
         return METHODS[self.name()]
 
     def displayName(self) -> str:
@@ -51,9 +56,11 @@ class ModelAlgorithm(Algorithm):
         return self.method.packages
 
     def option(self, name: str, label: str, help: str) -> Parameter:
+        """Return the parameter for a field of the method's options."""
         return setting(name, label, help, of=self.method.options)
 
     def encoding(self) -> Parameter:
+        """Return the parameter that chooses how factors enter the model."""
         return shared.encoding()
 
     def parameters(self) -> list[Parameter]:
@@ -74,10 +81,8 @@ class ModelAlgorithm(Algorithm):
         inputs, outputs, progress = run
         mapping, reporting = progress.split(3, "REPORT" in outputs)
         layers, inventories, settings = inputs.for_training(progress)
-        rasters, options = (
-            map_outputs.rasters(outputs, self.own_output_layers(run)),
-            inputs.build(self.method.options, progress),
-        )
+        rasters = map_outputs.rasters(outputs, self.own_output_layers(run))
+        options = inputs.build(self.method.options, progress)
         result = map_method(self.method, layers, inventories, rasters, settings, options, mapping)
         map_outputs.write_model(result, outputs, reporting.still())
         self.write_own_outputs(result, run)

@@ -5,6 +5,8 @@ from .base import ModelAlgorithm
 
 
 class Baseline(ModelAlgorithm):
+    """The base of the regressions, forests and ensemble, which share a page of the manual."""
+
     page = "methods.md#the-baselines-and-the-ensemble"
 
 

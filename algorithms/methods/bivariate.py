@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class BivariateAlgorithm(ModelAlgorithm):
+    """The base of the algorithms that sum class weights, and can write those as a table."""
+
     page = "methods.md#class-weights"
 
     def encoding(self) -> Parameter:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class FuzzyAlgorithm(ModelAlgorithm):
+    """The base of the algorithms that evolve fuzzy rules, and can map the deciding rule."""
+
     page = "fuzzy.md"
 
     def own_parameters(self) -> list[Parameter]:

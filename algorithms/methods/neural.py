@@ -5,24 +5,25 @@ from .base import ModelAlgorithm
 
 ITERATIONS = "ITERATIONS", "Most iterations", "Training may stop sooner; see the patience."
 PATIENCE = "PATIENCE", "Patience (iterations)", "Stop after this many without a gain of 0.1 %. 0 runs every iteration."
-WEIGHT_DECAY = (
-    "WEIGHT_DECAY",
-    "Weight decay",
-    "More gives a smoother model. 0 is the plain squared error, which overfits.",
-)
+STOPPING = ITERATIONS, PATIENCE
 
 
 class NetworkAlgorithm(ModelAlgorithm):
+    """The base of the algorithms that train a neural network."""
+
     page = "neural.md"
     neurons_help = "More can follow more intricate patterns, and need more landslides."
 
     def trainer_parameters(self) -> list[Parameter]:
+        """Return the parameters that only this trainer has."""
         return []
 
     def own_parameters(self) -> list[Parameter]:
         neurons = self.option("HIDDEN_NEURONS", "Hidden neurons", self.neurons_help)
-        stopping = (self.option(*texts) for texts in (ITERATIONS, PATIENCE, WEIGHT_DECAY))
-        return advanced(neurons, *stopping, *self.trainer_parameters())
+        stopping = (self.option(*texts) for texts in STOPPING)
+        decay = "More gives a smoother model. 0 is the plain squared error, which overfits."
+        weight_decay = self.option("WEIGHT_DECAY", "Weight decay", decay)
+        return advanced(neurons, *stopping, weight_decay, *self.trainer_parameters())
 
 
 class Ann(NetworkAlgorithm):

@@ -30,28 +30,32 @@ Number = Qgis.ProcessingNumberParameterType
 
 
 def explained(parameter: Parameter, help: str) -> Parameter:
+    """Set the parameter's help text, and return the parameter."""
     parameter.setHelp(help)
     return parameter
 
 
 def advanced(*parameters: Parameter) -> list[Parameter]:
+    """Move the parameters to the advanced part of the dialog, and return them."""
     for parameter in parameters:
         parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
     return list(parameters)
 
 
 def hidden(parameter: Parameter) -> Parameter:
+    """Hide the parameter from the dialog, and return it. Scripts can still set it."""
     parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Hidden)
     return parameter
 
 
 def on_request(output: Parameter) -> Parameter:
+    """Make an output skipped by default, and return it."""
     output.setCreateByDefault(False)
     return output
 
 
 def setting(name: str, label: str, help: str, of: type[Checked] = Settings, **changes: Any) -> Parameter:
-    """The parameter for a field of some settings. `default` and `options` may be changed."""
+    """Return the parameter for the field of `of` that has this name. `changes` may set `default` and `options`."""
     [field] = (field for field in fields(of) if field.name == name.lower())
     rules = {"default": field.default, **field.metadata, **changes}
     if "options" in rules:
@@ -65,72 +69,85 @@ def setting(name: str, label: str, help: str, of: type[Checked] = Settings, **ch
 
 
 def text(name: str, label: str, help: str) -> Parameter:
+    """Return a parameter for text that may be left empty."""
     return explained(QgsProcessingParameterString(name, label, optional=True), help)
 
 
 def flag(name: str, label: str, help: str) -> Parameter:
+    """Return a check box that is off by default."""
     return explained(QgsProcessingParameterBoolean(name, label, False), help)
 
 
 def choice(name: str, label: str, help: str, options: Sequence[str], default: str | Sequence[str]) -> Parameter:
-    """Several can be chosen if the default is a sequence."""
+    """Return a choice among named options. Several can be chosen if the default is a sequence."""
     several = not isinstance(default, str)
     default = list(default) if several else default
     return explained(QgsProcessingParameterEnum(name, label, list(options), several, default, False, True), help)
 
 
 def amount(name: str, label: str, help: str) -> Parameter:
-    """A number that may be left empty."""
+    """Return a parameter for a non-negative number that may be left empty."""
     parameter = QgsProcessingParameterNumber(name, label, Number.Double, optional=True, minValue=0)
     return explained(parameter, help)
 
 
 def count(name: str, label: str, help: str) -> Parameter:
-    """A whole number that may be left empty."""
+    """Return a parameter for a non-negative whole number that may be left empty."""
     return explained(QgsProcessingParameterNumber(name, label, Number.Integer, optional=True, minValue=0), help)
 
 
 def raster(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    """Return a parameter for one raster layer."""
     return explained(QgsProcessingParameterRasterLayer(name, label, optional=optional), help)
 
 
 def rasters(name: str, label: str, help: str, optional: bool = True) -> Parameter:
+    """Return a parameter for a list of raster layers."""
     return explained(QgsProcessingParameterMultipleLayers(name, label, Source.Raster, optional=optional), help)
 
 
 def vectors(name: str, label: str, help: str) -> Parameter:
+    """Return a parameter for an optional list of vector layers."""
     return explained(QgsProcessingParameterMultipleLayers(name, label, Source.VectorAnyGeometry, optional=True), help)
 
 
 def band(name: str, label: str, of: str) -> Parameter:
+    """Return a parameter for an optional band of the raster parameter named `of`."""
     parameter = QgsProcessingParameterBand(name, label, parentLayerParameterName=of, optional=True)
     return explained(parameter, "Needed only if the raster has several bands.")
 
 
 def vector(name: str, label: str, help: str, kind: Any = Source.VectorAnyGeometry, optional: bool = False) -> Parameter:
+    """Return a parameter for the features of one vector layer."""
     return explained(QgsProcessingParameterFeatureSource(name, label, [kind], optional=optional), help)
 
 
 def field(name: str, label: str, help: str, of: str, optional: bool = True) -> Parameter:
+    """Return a parameter for a field of the vector parameter named `of`."""
     return explained(QgsProcessingParameterField(name, label, parentLayerParameterName=of, optional=optional), help)
 
 
 def raster_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    """Return a destination for a raster."""
     return explained(QgsProcessingParameterRasterDestination(name, label, optional=optional), help)
 
 
 def folder_output(name: str, label: str, help: str) -> Parameter:
+    """Return a destination for a folder, which is skipped by default."""
     return on_request(explained(QgsProcessingParameterFolderDestination(name, label, optional=True), help))
 
 
 def file_output(name: str, label: str, help: str, extension: str, optional: bool = True) -> Parameter:
+    """Return a destination for a file with this extension."""
     kinds = f"{extension.upper()} files (*.{extension})"
     return explained(QgsProcessingParameterFileDestination(name, label, kinds, optional=optional), help)
 
 
 def vector_output(name: str, label: str, help: str, kind: Any, optional: bool = False) -> Parameter:
+    """Return a destination for features. An optional one is skipped by default."""
     return explained(QgsProcessingParameterFeatureSink(name, label, kind, None, optional, not optional), help)
 
 
 def points_output(name: str, label: str, help: str, optional: bool = False) -> Parameter:
+    """Return a destination for points. An optional one is skipped by default."""
     return vector_output(name, label, help, Source.VectorPoint, optional)

@@ -1,3 +1,5 @@
+"""The algorithm that exports the training samples as points."""
+
 from ...core.settings import TRAINING_DRAWS
 from ..base import Algorithm, Group, Run
 from ..parameters import shared

@@ -1,4 +1,4 @@
-"""The tools that come before a map: which factors, and how large a network."""
+"""The tools that help to choose the factors and the size of a network before mapping."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ...core.methods import METHODS
 from ...core.methods.neural import SWEEPS
 from ...core.settings import TRAINING_DRAWS, ImportanceSettings
 from ..base import Algorithm, Group, Run
-from ..methods.neural import ITERATIONS, PATIENCE
+from ..methods.neural import STOPPING
 from ..parameters import shared
 from ..parameters.kinds import Parameter, advanced, choice, count, file_output, setting, text
 
@@ -20,32 +20,33 @@ if TYPE_CHECKING:
 
 
 class ScreeningAlgorithm(Algorithm):
+    """The base of the tools that write a table and a short report."""
+
     toolbox_group = Group.SCREEN
     page = "neural.md#screening-factors"
 
     def outputs(self, columns: str) -> list[Parameter]:
+        """Return the destinations of the table and the report. `columns` describes the table in its help."""
         table = file_output("OUTPUT", "Table", f"CSV of {columns}.", "csv", optional=False)
         return [table, file_output("REPORT", "Report", "One HTML page with the table and its charts.", "html")]
 
     def write(self, rows: Sequence[Mapping[str, object]], section: Callable[[ModuleType], Section], run: Run) -> None:
+        """Write the table, and the report if it was asked for.
+
+        `section` is given the module `screening_pages`, which is imported only for a report.
+        """
         from ...core.common.table_files import write_csv
 
         write_csv(run.outputs["OUTPUT"], rows)
         if "REPORT" in run.outputs:
             from ...core.report.figures.drawing import report_look
-            from ...core.report.pages import screening_pages as screening
+            from ...core.report.pages import screening_pages
             from ...core.report.pages.rendering import write_page
 
             with report_look():
-                part = section(screening)
-            write_page(
-                "tool.html",
-                run.outputs["REPORT"],
-                *run.inputs.record(),
-                title=self.title,
-                section=part,
-                notes=run.progress.notes,
-            )
+                part = section(screening_pages)
+            path, record = run.outputs["REPORT"], run.inputs.record()
+            write_page("tool.html", path, *record, title=self.title, section=part, notes=run.progress.notes)
 
 
 class Multicollinearity(ScreeningAlgorithm):
@@ -67,9 +68,8 @@ class Multicollinearity(ScreeningAlgorithm):
         from ...core.sampling.design import sample
         from ...core.screening.collinearity import Collinearity
 
-        found = Collinearity.from_training(
-            sample(*run.inputs.for_training(run.progress), TRAINING_DRAWS, run.progress)[1].final
-        )
+        _, design = sample(*run.inputs.for_training(run.progress), TRAINING_DRAWS, run.progress)
+        found = Collinearity.from_training(design.final)
         run.progress.log(f"Collinear factors: {', '.join(found.flagged) or 'none'}.")
         self.write(found.rows(), lambda pages: pages.collinearity_section(found), run)
 
@@ -89,7 +89,7 @@ class PsoImportance(ScreeningAlgorithm):
         return ["pyswarms"]
 
     def parameters(self) -> list[Parameter]:
-        swarm = ("SWARM_SIZE", "Particles", "For each number of factors."), ITERATIONS, PATIENCE
+        swarm = ("SWARM_SIZE", "Particles", "For each number of factors."), *STOPPING
         own = advanced(*(setting(*texts, of=ImportanceSettings) for texts in swarm))
         return [*shared.samples(), *own, *self.outputs("factor and importance, in percent")]
 
@@ -120,14 +120,11 @@ class SizeSweep(ScreeningAlgorithm):
 
     def parameters(self) -> list[Parameter]:
         usual = "; ".join(f"{name}: {', '.join(map(str, sweep.sizes))}" for name, sweep in SWEEPS.items())
-        stopping = (
-            count(name, label, f"{help} By default the method's.") for name, label, help in (ITERATIONS, PATIENCE)
-        )
+        stopping = (count(name, label, f"{help} By default the method's.") for name, label, help in STOPPING)
+        sizes = f"With commas between. By default, for {usual}."
         return [
             choice("METHOD", "Method", "The network's trainer.", list(SWEEPS), "ann"),
-            text(
-                "SIZES", "Sizes to try (neurons, particles or bees)", f"With commas between. By default, for {usual}."
-            ),
+            text("SIZES", "Sizes to try (neurons, particles or bees)", sizes),
             *shared.samples(),
             *advanced(*stopping, shared.encoding()),
             *shared.factor_classes(),
@@ -140,10 +137,11 @@ class SizeSweep(ScreeningAlgorithm):
 
         inputs, _, progress = run
         sampling, fitting = progress.split(1, 4)
-        method, (layers, inventories, settings) = METHODS[inputs.get("METHOD")], inputs.for_training(progress)
-        by_size = configured_by_size(
-            method.configured(settings, inputs.build(method.options, progress)), inputs.get("SIZES") or ""
-        )
-        sizes = sweep_sizes(by_size, sample(layers, inventories, settings, method.non_landslides, sampling)[1], fitting)
+        method = METHODS[inputs.get("METHOD")]
+        layers, inventories, settings = inputs.for_training(progress)
+        configured = method.configured(settings, inputs.build(method.options, progress))
+        by_size = configured_by_size(configured, inputs.get("SIZES") or "")
+        _, design = sample(layers, inventories, settings, method.non_landslides, sampling)
+        sizes = sweep_sizes(by_size, design, fitting)
         rows = [size.row() for size in sizes]
         self.write(rows, lambda pages: pages.sweep_section(sizes, method), run)

@@ -1,3 +1,5 @@
+"""The algorithm that writes a simulated study area."""
+
 from qgis.core import QgsProcessingParameterFolderDestination
 
 from ...core.settings import ExampleSettings
@@ -30,6 +32,5 @@ class ExampleData(Algorithm):
 
         from ...core.example.files import write_example
 
-        write_example(
-            Path(run.outputs.results["FOLDER"]), run.inputs.build(ExampleSettings, run.progress), run.progress
-        )
+        settings = run.inputs.build(ExampleSettings, run.progress)
+        write_example(Path(run.outputs.results["FOLDER"]), settings, run.progress)

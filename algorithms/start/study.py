@@ -1,3 +1,5 @@
+"""The algorithm that runs a whole study, from a DEM and landslides to a recommended map."""
+
 from ...core.methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
 from ..base import Algorithm, Group, Run
 from ..parameters import shared
@@ -49,24 +51,17 @@ class Study(Algorithm):
         inputs, outputs, progress = run
         studying, reporting = progress.split(5, "REPORT" in outputs)
         layers, inventories, settings = inputs.for_training(progress)
-        study = run_study(
-            layers,
-            inventories,
-            map_outputs.rasters(outputs, map_outputs.novelty(outputs)),
-            inputs.build(VectorLayers, progress),
-            settings,
-            inputs.build(StudyOptions, progress),
-            inputs.build(TerrainSettings, progress),
-            outputs.folder("FOLDER"),
-            studying,
-        )
+        rasters = map_outputs.rasters(outputs, map_outputs.novelty(outputs))
+        vectors, options = inputs.build(VectorLayers, progress), inputs.build(StudyOptions, progress)
+        terrain, folder = inputs.build(TerrainSettings, progress), outputs.folder("FOLDER")
+        study = run_study(layers, inventories, rasters, vectors, settings, options, terrain, folder, studying)
         for path, derived in study.factor_files.items() if "FOLDER" in outputs else ():
             styles.save_beside(path, map_outputs.factor_style(derived))
         for path, id in study.map_files.items():
             styles.save_beside(path, styles.ramp(*study.summaries[id].usual_range))
         progress.log(f"Collinear factors, which are kept: {', '.join(study.collinearity.flagged) or 'none'}.")
-        for own in study.summaries.values():
-            progress.log(str(own))
+        for summary in study.summaries.values():
+            progress.log(str(summary))
         progress.log(f"Recommended: {study.summaries[study.recommended].name}.")
         map_outputs.write_model(study.result, outputs, reporting.still())
         map_outputs.write_verdict(study.result, study.metrics(), outputs, progress)

@@ -1,3 +1,5 @@
+"""The algorithm that maps susceptibility with a saved model."""
+
 from qgis.core import QgsProcessingParameterFile
 
 from ...core.settings import ApplyOptions
@@ -26,6 +28,8 @@ class ApplyModel(Algorithm):
 
     def parameters(self) -> list[Parameter]:
         model = QgsProcessingParameterFile("MODEL", "Model", fileFilter="JSON files (*.json);;All files (*.*)")
+        overlap = "Such a factor is usually in another unit, or is the wrong layer, so the run stops by default."
+        codes = "By default, classes are matched by name. Set this if the codes mean the same as in training."
         return [
             explained(model, "The Model output of any method."),
             *shared.factors(),
@@ -33,16 +37,8 @@ class ApplyModel(Algorithm):
             *shared.sources(),
             *shared.grid(),
             *advanced(
-                flag(
-                    "EXTRAPOLATE",
-                    "Map even if a factor hardly overlaps training",
-                    "Such a factor is usually in another unit, or is the wrong layer, so the run stops by default.",
-                ),
-                flag(
-                    "MATCH_CODES",
-                    "Match classes by their codes",
-                    "By default, classes are matched by name. Set this if the codes mean the same as in training.",
-                ),
+                flag("EXTRAPOLATE", "Map even if a factor hardly overlaps training", overlap),
+                flag("MATCH_CODES", "Match classes by their codes", codes),
                 text("SCHEDULER", "Address of a Dask scheduler", "Its workers score the map. Empty: this computer."),
             ),
             *shared.map_outputs(),

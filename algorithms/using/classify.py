@@ -1,3 +1,5 @@
+"""The algorithm that cuts a susceptibility map into classes."""
+
 from ...core.settings import Settings
 from ..base import Algorithm, Group, Run
 from ..parameters import shared

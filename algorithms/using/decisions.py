@@ -1,4 +1,4 @@
-"""The algorithms that turn a map of classes into something to decide by."""
+"""The algorithms that turn a map of classes into zones, and into the exposure of assets."""
 
 from __future__ import annotations
 
@@ -11,31 +11,21 @@ from qgis.core import Qgis, QgsExpression, QgsGeometry
 from ...core.common.palette import SUSCEPTIBILITY
 from ...core.decisions.options import ExposureOptions, ZoningOptions
 from ..base import Algorithm, Group, Run
-from ..parameters import shared
-from ..parameters.kinds import (
-    Parameter,
-    Source,
-    advanced,
-    band,
-    field,
-    file_output,
-    raster,
-    raster_output,
-    setting,
-    vector,
-    vector_output,
-)
+from ..parameters import kinds, shared
+from ..parameters.kinds import Parameter, Source, advanced, setting
 
 if TYPE_CHECKING:
     from ...core.decisions.classmap import Class
-    from ...core.decisions.exposure import Exposure as MapResult
+    from ...core.decisions.exposure import Exposure as AssetExposure
 
 PERCENT_BINS = 0, 10, 25, 50, 75, 100
 
 
 def class_raster() -> list[Parameter]:
+    """Return the parameters for a raster of classes, its band and its nodata."""
     help = "A method's classes, or any raster of whole numbers in which higher is more susceptible."
-    return [raster("INPUT", "Susceptibility classes", help), *advanced(band("BAND", "Band", "INPUT"), shared.nodata())]
+    band = kinds.band("BAND", "Band", "INPUT")
+    return [kinds.raster("INPUT", "Susceptibility classes", help), *advanced(band, shared.nodata())]
 
 
 class Zoning(Algorithm):
@@ -57,21 +47,14 @@ class Zoning(Algorithm):
     page = "decisions.md#zoning"
 
     def parameters(self) -> list[Parameter]:
+        labels = "Leave it empty if every feature is a landslide. Stable features change no zone."
+        as_raster = "For Exposure, so that it agrees with the zones."
         return [
             *class_raster(),
             setting("MIN_AREA", "Least area of a zone (ha)", "0 keeps every patch.", ZoningOptions),
-            vector("INVENTORY", "Landslides", "Points, lines or polygons, in any CRS.", optional=True),
-            field(
-                "LABEL_FIELD",
-                "Field that marks landslide (1) or stable (0)",
-                "Leave it empty if every feature is a landslide. Stable features change no zone.",
-                of="INVENTORY",
-            ),
-            *advanced(shared.all_landslides()),
-            vector_output("OUTPUT", "Zones", "Polygons with class, name and hectares.", Source.VectorPolygon),
-            raster_output(
-                "CLASSES", "Zones as a raster", "For Exposure, so that it agrees with the zones.", optional=True
-            ),
+            *shared.landslides(labels, optional=True),
+            kinds.vector_output("OUTPUT", "Zones", "Polygons with class, name and hectares.", Source.VectorPolygon),
+            kinds.raster_output("CLASSES", "Zones as a raster", as_raster, optional=True),
         ]
 
     def execute(self, run: Run) -> None:
@@ -113,18 +96,16 @@ class Exposure(Algorithm):
     page = "decisions.md#exposure"
 
     def parameters(self) -> list[Parameter]:
+        assets = "Points, lines or polygons, in any CRS."
+        exposure = "The assets with their shares and classes."
+        distance = "Along the way down, measured on the map. Set it to the run-out of the area's landslides."
         return [
             *class_raster(),
-            vector("ASSETS", "Buildings, roads, districts or slope units", "Points, lines or polygons, in any CRS."),
+            kinds.vector("ASSETS", "Buildings, roads, districts or slope units", assets),
             *shared.dem("To find what lies upslope. Without it, only source areas are considered."),
-            setting(
-                "UPSLOPE_DISTANCE",
-                "How far to look upslope (m)",
-                "Along the way down, measured on the map. Set it to the run-out of the area's landslides.",
-                ExposureOptions,
-            ),
-            vector_output("OUTPUT", "Exposure", "The assets with their shares and classes.", Source.VectorAnyGeometry),
-            file_output("TOTALS", "Totals", "Counts, kilometres and hectares by class.", "csv"),
+            setting("UPSLOPE_DISTANCE", "How far to look upslope (m)", distance, ExposureOptions),
+            kinds.vector_output("OUTPUT", "Exposure", exposure, Source.VectorAnyGeometry),
+            kinds.file_output("TOTALS", "Totals", "Counts, kilometres and hectares by class.", "csv"),
         ]
 
     def execute(self, run: Run) -> None:
@@ -147,17 +128,18 @@ class Exposure(Algorithm):
             write_csv(totals, exposure.totals())
 
 
-def _colouring(exposure: MapResult, names: Mapping[str, str]) -> tuple[str, Sequence[Class]]:
-    """An expression and its legend. Nearly every district has some very high ground, so districts go by shares."""
+def _colouring(exposure: AssetExposure, names: Mapping[str, str]) -> tuple[str, Sequence[Class]]:
+    """Return the expression and legend that colour the assets.
+
+    Nearly every district has some very high ground, so districts are coloured by their share in the upper classes.
+    """
     from ...core.decisions.classmap import NOT_ASSESSED, Class
     from ...core.decisions.exposure import share_name
 
     fields = {name: QgsExpression.quotedColumnRef(given) for name, given in names.items()}
     if not exposure.is_of_districts:
-        return (
-            f"coalesce({', '.join(fields[name] for name in ('upslope', 'highest') if name in fields)})",
-            exposure.legend,
-        )
+        highest = ", ".join(fields[name] for name in ("upslope", "highest") if name in fields)
+        return f"coalesce({highest})", exposure.legend
     upper = exposure.upper_classes
     percent = f"100 * ({' + '.join(fields[share_name(entry)] for entry in upper)}) / (1 - {fields['share_na']})"
     bins = zip(pairwise(PERCENT_BINS), SUSCEPTIBILITY, strict=True)

@@ -1,1 +1,1 @@
-"""From a map of classes to zones, and to what stands in or below them."""
+"""The zones made from a map of classes, and the exposure of what stands in or below them."""

@@ -1,4 +1,4 @@
-"""A raster of susceptibility classes, held whole."""
+"""A raster of susceptibility classes, held whole in memory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,10 +24,12 @@ from ..settings import MAX_CLASSES
 from .options import MAX_MAP_CELLS, MAX_UNNAMED_CLASSES
 
 LARGEST_CODE = 30_000
-MIN_ROWS = 32  # Of a strip, so that its seams are a small part of it.
+MIN_ROWS = 32  # A strip has at least this many, so that its seams are a small part of it.
 
 
 class Class(NamedTuple):
+    """An entry of a legend."""
+
     code: int | None
     name: str
     colour: str
@@ -40,12 +42,15 @@ LANDSLIDE = Class(None, "Mapped landslide", "#332288")
 
 @dataclass(frozen=True)
 class ClassMap:
+    """A map of classes, stored as each cell's rank: its index in the legend, where 0 is not assessed."""
+
     grid: Grid
     ranks: Ints  # Each cell's place in the legend.
     legend: Sequence[Class]  # Not assessed, and then from the lowest class to the highest.
 
     @classmethod
     def read(cls, stack: Stack, progress: Progress) -> "ClassMap":
+        """Read a stack of one band of class codes, and refuse one that is continuous, empty or too large."""
         [band], grid = stack.bands, stack.grid
         if (cells := grid.width * grid.height) > MAX_MAP_CELLS:
             raise HeadscarpError(
@@ -66,7 +71,7 @@ class ClassMap:
         return cls(grid, ranks, [NOT_ASSESSED, *map(Class, names, names.values(), colours)])
 
     def with_landslides(self, area: CellRuns, progress: Progress) -> "ClassMap":
-        """Burns them into the ranks, over ground that is not assessed too."""
+        """Return the map with landslides as the top class, even where not assessed. The ranks change in place."""
         rank, whole = top_rank(self.legend) + 1, self.grid.whole
         for strip in progress.each(self.strips()):
             self.ranks[strip.within(whole)][area.covers(strip)] = rank
@@ -74,7 +79,7 @@ class ClassMap:
         return replace(self, legend=[*self.legend[:rank], *own])
 
     def write(self, path: Path, provenance: Mapping[str, str], progress: Progress) -> None:
-        """The codes are the ranks."""
+        """Write the map as a raster whose codes are the ranks."""
         _, names, colours = zip(*self.legend[1:], strict=True)
         windows = progress.each(plan_windows(self.grid))
         blocks = ((window, self.ranks[window.within(self.grid.whole)]) for window in windows)
@@ -82,29 +87,30 @@ class ClassMap:
         write_raster(path, self.grid, [factor], blocks, provenance, colours)
 
     def strips(self) -> list[Window]:
+        """Return windows of whole rows that together cover the map."""
         return self.grid.whole.tiles(max(WINDOW_CELLS // self.grid.width, MIN_ROWS), self.grid.width)
 
     def hectares(self, progress: Progress) -> Floats:
-        """Of each class of the legend."""
+        """Return the area of each class of the legend."""
         counts = [np.bincount(row, minlength=len(self.legend)) for row in progress.each(list(self.ranks))]
         return cell_areas(self.grid) @ np.array(counts) / 1e4
 
 
 def top_rank(legend: Sequence[Class]) -> int:
-    """That of the most susceptible class. Only mapped landslides come after it."""
+    """Return the rank of the most susceptible class. Only mapped landslides come after it."""
     return len(legend) - 1 - (legend[-1].name == LANDSLIDE.name)
 
 
 def class_stacks(
     raster: Raster, number: int | None, layers: Layers, vectors: Sequence[Extent], progress: Progress
 ) -> tuple[Stack, Stack | None]:
-    """A band of classes on its own grid, and the DEM of the layers on the same."""
+    """Return a stack of the band of classes on its own grid, and one of any DEM on the same grid."""
     band = changed(open_band(raster, number), name=raster.title, kind=Kind.CATEGORICAL)
     return replace(layers, grid=raster).stack([band], progress.still(), vectors)
 
 
 def _numbered(block: Block, band: Band) -> tuple[list[int], Ints]:
-    """The block's codes, and each cell's place among them from 1. That spares reading the raster twice."""
+    """Return the block's codes, and each cell's place among them from 1, so that the raster is read only once."""
     values = np.where(block.valid, block.values[0], -LARGEST_CODE - 1)
     odd = block.valid & ((values != np.rint(values)) | (np.abs(values) > LARGEST_CODE))
     if odd.any():
@@ -118,13 +124,10 @@ def _numbered(block: Block, band: Band) -> tuple[list[int], Ints]:
 
 
 def _class_names(found: set[int], band: Band, progress: Progress) -> Mapping[int, str]:
-    """By rising code. A class that the file names is kept even where it has no cell, so that maps compare."""
+    """Return the names by rising code. A class that the file names is kept even if empty, so that maps compare."""
     title = band.raster.title
-    named = {
-        int(code): name
-        for code, name in band.factor.labels.items()
-        if not any(low <= code <= high for low, high in band.nodata)
-    }
+    labels = band.factor.labels.items()
+    named = {int(code): name for code, name in labels if not any(low <= code <= high for low, high in band.nodata)}
     if named and 0 in found and 0 not in named:
         progress.note(f"'{title}' names its classes, and 0 is none of them. It is taken as not assessed.")
         found = found - {0}

@@ -1,4 +1,4 @@
-"""What each asset stands in and below, as columns for the assets and as totals."""
+"""The classes that each asset stands in and below, as columns for the assets and as totals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,10 +19,13 @@ MEASURES = {POINT: ("points", "points", 1), LINE: ("kilometres", "km", 1e3), POL
 
 
 def share_name(entry: Class) -> str:
+    """Return the name of the field for a class's share, with m for the minus sign of a negative code."""
     return f"share_{entry.code}".replace("-", "m")
 
 
 class Column(NamedTuple):
+    """A field to add to the assets, with its value for each."""
+
     label: str
     kind: type
     values: Sequence[Any]
@@ -30,6 +33,8 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Exposure:
+    """The amount of each feature in each class, in points, metres or square metres, and its highest rank."""
+
     legend: Sequence[Class]
     dimension: Ints
     amounts: Floats  # By feature and rank.
@@ -40,6 +45,7 @@ class Exposure:
     def measure(
         cls, cover: CoverageFractions, classes: ClassMap, upslope: Upslope | None, progress: Progress
     ) -> "Exposure":
+        """Sum each feature's amounts by class. Parts off the grid count as not assessed."""
         count, ranks = len(cover.dimension), len(classes.legend)
         amounts, highest = np.zeros(count * ranks), np.zeros(count, np.uint8)
         for features, cells, amount in cover.amounts(progress):
@@ -52,7 +58,7 @@ class Exposure:
 
     @property
     def shares(self) -> Floats:
-        """A feature that has no place is not assessed at all."""
+        """Return each feature's share in each class. A feature of no size is wholly not assessed."""
         sizes = self.amounts.sum(axis=1, keepdims=True)
         shares = self.amounts / np.where(sizes > 0, sizes, 1)
         shares[sizes[:, 0] == 0, 0] = 1
@@ -60,16 +66,16 @@ class Exposure:
 
     @property
     def is_of_districts(self) -> bool:
-        """Whether the features are polygons of a size that no buildings have."""
+        """Return whether the features are polygons that are, on average, too large to be buildings."""
         return bool((self.amounts.sum(axis=1) * (self.dimension == POLYGON)).mean() > DISTRICT_AREA)
 
     @property
     def upper_classes(self) -> Sequence[Class]:
-        """Those above the middle, with any mapped landslides."""
+        """Return the classes above the middle one, with any mapped landslides."""
         return self.legend[(top_rank(self.legend) + 3) // 2 :] or self.legend[1:]
 
     def columns(self) -> dict[str, Column]:
-        """Their names fit a shapefile."""
+        """Return the columns to add to the assets, under names short enough for a shapefile."""
         codes, names = (np.array(values, object) for values in list(zip(*self.legend, strict=True))[:2])
         shares, sizes, columns = self.shares.T.tolist(), self.amounts.sum(axis=1), {}
         for entry, share in zip(self.legend[1:], shares[1:], strict=True):
@@ -89,7 +95,7 @@ class Exposure:
         return columns
 
     def totals(self) -> list[dict[str, Any]]:
-        """A row for each class, and a last for what is not assessed. A feature counts under its highest class."""
+        """Return a row for each class, then one for what is not assessed. A feature counts in its highest class."""
         size = len(self.legend)
         table: dict[str, Any] = {"features": np.bincount(self.highest, minlength=size)}
         if self.upslope:

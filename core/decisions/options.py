@@ -10,10 +10,14 @@ MAX_UNNAMED_CLASSES = 20  # More whole numbers than this are a quantity, such as
 
 @dataclass(frozen=True)
 class ZoningOptions(Checked):
+    """The least area of a zone, and whether every feature of the inventory is a landslide."""
+
     min_area: float = number(0.5, 0, 1e7)  # Hectares.
     all_landslides: bool = False
 
 
 @dataclass(frozen=True)
 class ExposureOptions(Checked):
+    """The distance in metres within which ground upslope of an asset counts."""
+
     upslope_distance: float = number(200.0, 0, 100_000)

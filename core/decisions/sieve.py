@@ -22,7 +22,10 @@ NO_CHOICE = 255
 
 
 def sieve(classes: ClassMap, square_metres: float, progress: Progress) -> int:
-    """In place. Only susceptibility classes give or take cells. Returns how many small patches had no taker."""
+    """Merge small patches in place, and return how many had no neighbour to join.
+
+    Only susceptibility classes give or take cells; mapped landslides and ground that is not assessed stay as they are.
+    """
     least = square_metres * (1 - 1e-6)  # A patch of just that size stays, whatever the rounding.
     if least <= cell_areas(classes.grid).min():
         return 0
@@ -38,16 +41,16 @@ class _Pieces(NamedTuple):
 
     areas: Floats
     choices: Ints  # The most preferred neighbour of each that is small.
-    cells: Ints  # Of the small ones, and whose each is.
-    owners: Ints
+    cells: Ints  # The cells of the small pieces.
+    owners: Ints  # The piece that each of those cells belongs to.
     top: Ints  # The pieces along the first and last row, or -1.
     bottom: Ints
 
 
-def _dissolve(classes: ClassMap, rank: int, least: float, takers: list[int], progress: Progress) -> int:
-    """Give each small patch of this rank to the first of the takers that it touches."""
+def _dissolve(classes: ClassMap, rank: int, least: float, candidates: list[int], progress: Progress) -> int:
+    """Give each small patch of this rank the first candidate rank that it touches. Count those that touch none."""
     preference = np.full(len(classes.legend), NO_CHOICE, np.uint8)
-    preference[takers] = range(len(takers))
+    preference[candidates] = range(len(candidates))
     areas = cell_areas(classes.grid)
 
     def label(strip: Window) -> _Pieces:
@@ -68,7 +71,7 @@ def _dissolve(classes: ClassMap, rank: int, least: float, takers: list[int], pro
     choice = np.full(len(small), NO_CHOICE, np.uint8)
     np.minimum.at(choice, patch, np.concatenate([strip.choices for strip in strips]))
     outcome = np.full(NO_CHOICE + 1, rank, np.uint8)
-    outcome[: len(takers)] = takers
+    outcome[: len(candidates)] = candidates
     new_rank = np.where(small, outcome.take(choice), np.uint8(rank)).take(patch)
     for strip, first in zip(strips, firsts, strict=False):
         progress.check()
@@ -77,7 +80,7 @@ def _dissolve(classes: ClassMap, rank: int, least: float, takers: list[int], pro
 
 
 def _best_neighbour(ranks: Ints, cells: Ints, preference: Ints) -> Ints:
-    """At the edge of the map a cell stands in for its missing neighbour."""
+    """Return the best preference among each cell's neighbours. At the map's edge a cell stands in for them."""
     width, column = ranks.shape[1], cells % ranks.shape[1]
     neighbours = (
         *(cells - (column > 0), cells + (column < width - 1)),
@@ -87,7 +90,7 @@ def _best_neighbour(ranks: Ints, cells: Ints, preference: Ints) -> Ints:
 
 
 def _joined(strips: list[_Pieces]) -> tuple[Ints, Ints]:
-    """Each piece's patch, with pieces joined across the seams, and where each strip starts among the pieces."""
+    """Return each piece's patch, with pieces joined across the seams, and the index of each strip's first piece."""
     firsts = np.cumsum([0, *(len(strip.areas) for strip in strips)])
     above, below = np.array([strip.bottom for strip in strips])[:-1], np.array([strip.top for strip in strips])[1:]
     seam, _ = touching = np.nonzero((above >= 0) & (below >= 0))

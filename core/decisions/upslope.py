@@ -24,7 +24,7 @@ from ..terrain.neighbours import any_neighbour, around, steps, strips
 from ..terrain.radii import margin_for
 from .classmap import ClassMap
 
-LEAST_FALL = 1 / 3  # Of the steepest way down: on a plane, within about 70° of it.
+LEAST_FALL = 1 / 3  # As a share of the steepest fall. On a plane, paths stay within about 70° of that.
 FLAT_SPAN = 20  # Metres across which ground is judged flat.
 GAPS = 128  # Added to a rank where ground that is not assessed lies upslope.
 NO_DEM = 255
@@ -32,7 +32,7 @@ NO_DEM = 255
 
 @dataclass(frozen=True)
 class Upslope:
-    """For each feature."""
+    """The highest class in or upslope of each feature, and how completely that is known."""
 
     traced: Bools  # Whether it lies on the DEM, and on or near the map.
     highest: Ints  # The rank in it or above it.
@@ -40,6 +40,7 @@ class Upslope:
 
     @classmethod
     def trace(cls, shapes: Shapes, classes: ClassMap, dem: Band, distance: float, progress: Progress) -> "Upslope":
+        """Find the highest class from which the ground leads down to each shape within `distance` metres."""
         tracing, reading = progress.split(5, 1)
         # A house just off the map may stand below a slope that is on it.
         beyond = margin_for(distance, classes.grid, "UPSLOPE_DISTANCE")
@@ -58,7 +59,10 @@ class Upslope:
 def highest_upslope(
     ranks: Ints, dem: Stack, distance: float, wanted: Callable[[Window], bool], progress: Progress
 ) -> Ints:
-    """For the cells of the windows that are wanted. A cell's own rank counts too."""
+    """Return the highest rank in or upslope of each cell, plus `GAPS` where unassessed ground lies there too.
+
+    Cells with no elevation, and those of windows that are not wanted, get `NO_DEM`.
+    """
     grid, whole = dem.grid, dem.grid.whole
     # The cells within the distance, and those that tell whether these are flat.
     margin = ceil((distance + FLAT_SPAN) / min(grid.cell_metres)) + 4
@@ -84,7 +88,7 @@ def _trace(ranks: Ints, heights: Floats, grid: Grid, distance: float, progress: 
     reach = np.float32(distance * 1.001)  # A cell at just that distance counts, whatever the rounding.
 
     def spread(sources: Bools, front: Bools, left: Floats) -> Iterator[Ints]:
-        """Every cell that is reached with more of the distance left than before."""
+        """Yield, step by step, the cells that are reached with more of the distance left than before."""
         left[sources.ravel()] = reach
         cells: Ints = np.flatnonzero(sources & front)
         while len(cells):
@@ -113,7 +117,7 @@ def _trace(ranks: Ints, heights: Floats, grid: Grid, distance: float, progress: 
 
 
 def _open_ways(heights: Floats, grid: Grid, progress: Progress) -> Ints:
-    """For each cell, a bit for each neighbour that a path may go on to."""
+    """Return, for each cell, a bit for each neighbour that a path may go on to."""
     flat, lengths = _flat(heights, grid), step_lengths(grid)
     ways = np.zeros(heights.size, np.uint8)
     for strip in strips(heights):
@@ -126,7 +130,7 @@ def _open_ways(heights: Floats, grid: Grid, progress: Progress) -> Ints:
 
 
 def _flat(heights: Floats, grid: Grid) -> Bools:
-    """The cells of every small square that rises too little to be a slope. So a terrace is flat up to its edge."""
+    """Mark the cells of every small square that rises too little to be a slope, so a terrace is flat to its edge."""
     across, down = (max(round(FLAT_SPAN / 2 / size), 1) for size in grid.cell_metres)
     span = 2 * min(across * grid.cell_metres[0], down * grid.cell_metres[1])
     margin = max(across, down)

@@ -33,6 +33,7 @@ The landslides were drawn from true_susceptibility.tif, so that is the best map 
 
 
 def write_example(folder: Path, settings: ExampleSettings, progress: Progress) -> None:
+    """Simulate a study area and write its rasters, vector layers and README into the folder."""
     _check_folder(folder)
     simulating, writing = progress.split(1, 1 + (settings.size / SIMULATED_SIDE) ** 2)
     side = min(settings.size, SIMULATED_SIDE)
@@ -59,7 +60,7 @@ def write_example(folder: Path, settings: ExampleSettings, progress: Progress) -
 
 
 def _check_folder(folder: Path) -> None:
-    """The example's files have everyday names, and must not replace real ones."""
+    """Refuse a folder in which the example's files, which have everyday names, would replace real ones."""
     about = folder / "README.txt"
     ours = about.is_file() and about.read_bytes().startswith(ABOUT[:50].encode())
     if taken := [name for name in FILES if (folder / name).exists() and not ours]:

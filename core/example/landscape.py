@@ -1,4 +1,4 @@
-"""What lies on the simulated relief, and where it slides. Positions are columns and rows of its grid."""
+"""The geology, land cover, roads and landslides on the simulated relief. Positions are columns and rows."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ CELLS_PER_LANDSLIDE = 500
 GEOLOGY = {1: "Alluvium", 2: "Shale", 3: "Sandstone", 4: "Limestone", 5: "Schist"}
 WEAKNESS = np.array([0, -1.0, 1.3, 0.0, -1.0, 0.6])  # By code, in log odds.
 LAND_COVER = {1: "Forest", 2: "Pasture", 3: "Crops", 4: "Bare ground"}
-EXPOSURE = np.array([0, -0.5, 0.3, 0.0, 0.9])
+COVER_EFFECT = np.array([0, -0.5, 0.3, 0.0, 0.9])  # By code, in log odds.
 FACTORS = (
     *(Factor("dem", unit="m"), Factor("slope", role=Role.SLOPE, unit="°"), Factor("aspect", Kind.CIRCULAR)),
     Factor("geology", Kind.CATEGORICAL, dict(GEOLOGY.items())),
@@ -28,6 +28,8 @@ FACTORS = (
 
 @dataclass(frozen=True)
 class Landscape:
+    """The rasters, lines, rain gauges and landslides of a simulated area."""
+
     rasters: list[tuple[Factor, Floats]]
     lines: dict[str, list[Floats]]
     gauges: Floats
@@ -36,6 +38,11 @@ class Landscape:
 
 
 def simulate(size: int, seed: int, progress: Progress) -> Landscape:
+    """Simulate a square area of `size` cells a side.
+
+    Landslides are drawn with a chance p proportional to exp(log odds). With n landslides, the true susceptibility
+    of a cell is 1 − exp(−n p).
+    """
     generator = np.random.default_rng(seed)
     rows, columns = np.indices((size, size))
     fault = np.array([[generator.uniform(0.2, 0.4), 0], [generator.uniform(0.6, 0.8), 1]]) * size
@@ -59,7 +66,7 @@ def simulate(size: int, seed: int, progress: Progress) -> Landscape:
     log_odds = (
         3.5 / (1 + np.exp(-(slope - 22) / 5))
         + WEAKNESS[geology]
-        + EXPOSURE[land_cover]
+        + COVER_EFFECT[land_cover]
         + 0.4 * np.cos(np.radians(aspect - 200))
         + 0.003 * (rainfall - 1300)
         + 1.2 * np.exp(-road / 120)
@@ -81,7 +88,7 @@ def simulate(size: int, seed: int, progress: Progress) -> Landscape:
 
 
 def _streams(relief: Relief) -> list[Floats]:
-    """The main river, and each tributary from its source down to a stream that is already drawn."""
+    """Return the main river, and each tributary from its source down to a stream that is already drawn."""
     size = len(relief.elevation)
     wet = (relief.catchment.ravel() > STREAM_CATCHMENT) & (relief.receiver >= 0)
     streams: list[Floats] = [np.column_stack([np.arange(size) + 0.5, relief.river + 0.5]).astype(float)]
@@ -95,7 +102,7 @@ def _streams(relief: Relief) -> list[Floats]:
 
 
 def _roads(relief: Relief, generator: np.random.Generator) -> list[Floats]:
-    """One along the river, and some that follow side valleys up to the hills."""
+    """Return a road along the river, and some that follow side valleys up to the hills."""
     size = len(relief.elevation)
     roads = [np.column_stack([np.arange(size), ndimage.gaussian_filter1d(relief.river, 3) - 4]) + 0.5]
     for start in generator.choice(size * size, 5).tolist():
@@ -120,7 +127,7 @@ def _distance(lines: list[Floats], size: int) -> Floats:
 
 
 def _scar(row: int, column: int, aspect: float, generator: np.random.Generator) -> Floats:
-    """An oval round the cell that failed, long down the slope."""
+    """Return an oval round the cell that failed, with its long axis down the slope."""
     turn, length = np.linspace(0, 2 * np.pi, 13), 0.9 * generator.lognormal(0.2, 0.45)
     outline = (0.5 * np.cos(turn) + 1j * np.sin(turn)) * length * np.exp(1j * np.radians(aspect))
     outline[-1] = outline[0]

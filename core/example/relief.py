@@ -21,6 +21,8 @@ VALLEY_FILL = 35  # Metres of sediment, which give the main river its flood plai
 
 @dataclass(frozen=True)
 class Relief:
+    """Simulated elevations and their drainage network."""
+
     elevation: Floats
     floor: Floats  # The main river's elevation in each column.
     receiver: Ints  # The cell that each cell drains to.
@@ -29,17 +31,20 @@ class Relief:
 
 
 def smooth_noise(size: int, wavelength: float, generator: np.random.Generator) -> Floats:
-    """A random field of unit spread. The wavelength is in cells."""
+    """Return a smooth random field of mean 0 and standard deviation 1. The wavelength is in cells."""
     spectrum = ndimage.fourier_gaussian(np.fft.rfft2(generator.normal(size=(size, size))), wavelength / 4, n=size)
     field = np.fft.irfft2(spectrum, (size, size))
     return (field - field.mean()) / field.std()
 
 
 def erode(steepness: Floats, cell_size: float, generator: np.random.Generator, progress: Progress) -> Relief:
+    """Grow a valley network on ever finer grids, and return its relief.
+
+    The gradient is steepness × roughness × (1 + catchment / HILLSLOPE_CATCHMENT) ** −CONCAVITY.
+    """
     size = len(steepness)
-    course = (
-        0.5 + 0.1 * smooth_noise(size, size / 2, generator)[0] + 0.008 * smooth_noise(size, size / 14, generator)[0]
-    )
+    bends, wiggles = smooth_noise(size, size / 2, generator)[0], smooth_noise(size, size / 14, generator)[0]
+    course = 0.5 + 0.1 * bends + 0.008 * wiggles
     rounds = [size // 8] * 3 + [size // 4] * 4 + [size // 2] * 3 + [size] * 3
     catchment: Floats = np.ones((1, 1))
     for side in progress.each(rounds):
@@ -51,9 +56,8 @@ def erode(steepness: Floats, cell_size: float, generator: np.random.Generator, p
         river = np.clip(np.interp(np.linspace(0, size - 1, side), np.arange(size), course), 0.1, 0.9) * side
         in_river = np.abs(np.arange(side)[:, None] - river) <= np.maximum(np.abs(np.gradient(river)), 0.8)
         gradient = _resized(steepness, side) * roughness * (1 + catchment / HILLSLOPE_CATCHMENT) ** -CONCAVITY
-        climb, receiver, _ = csgraph.dijkstra(
-            _climbs(gradient * step), indices=np.flatnonzero(in_river), return_predecessors=True, min_only=True
-        )
+        graph, outlets = _climbs(gradient * step), np.flatnonzero(in_river)
+        climb, receiver, _ = csgraph.dijkstra(graph, indices=outlets, return_predecessors=True, min_only=True)
         catchment = _accumulate(receiver).reshape(side, side) * step**2
         catchment[in_river] = (side * step) ** 2
     climb = ndimage.gaussian_filter(climb.reshape(size, size), 1.0)
@@ -62,7 +66,7 @@ def erode(steepness: Floats, cell_size: float, generator: np.random.Generator, p
 
 
 def _accumulate(receiver: Ints) -> Floats:
-    """How many cells drain through each cell, itself included. A negative receiver ends a path."""
+    """Count the cells that drain through each cell, itself included. A negative receiver ends a path."""
     total = np.ones(len(receiver))
     donors = np.bincount(receiver[receiver >= 0], minlength=len(receiver))
     finished = np.flatnonzero(donors == 0)
@@ -79,7 +83,7 @@ def _resized(field: Floats, side: int) -> Floats:
 
 
 def _climbs(rise: Floats) -> coo_array:
-    """The height gained on stepping into each cell from each of its neighbours."""
+    """Return the graph of the height gained on stepping into each cell from each of its neighbours."""
     side = len(rise)
     cells = np.arange(side * side, dtype=np.int32).reshape(side, side)
     starts, ends, gains = [], [], []

@@ -1,1 +1,1 @@
-"""From a result to one self-contained HTML page."""
+"""The reports, each of which shows a result as one self-contained HTML page."""

@@ -20,10 +20,10 @@ MOST_BARS = 40
 
 
 def curves(result: Assessment) -> Figure:
+    """Draw the ROC curves beside the success-rate and prediction-rate curves."""
     figure = Figure((PAGE_WIDTH, 3.4))
-    roc, rate = figure.subplots(
-        1, 2, gridspec_kw={"left": 0.075, "right": 0.98, "bottom": 0.13, "top": 0.92, "wspace": 0.24}
-    )
+    layout = {"left": 0.075, "right": 0.98, "bottom": 0.13, "top": 0.92, "wspace": 0.24}
+    roc, rate = figure.subplots(1, 2, gridspec_kw=layout)
     if test := result.test:
         for fold in test.sides if len(test.sides) > 1 else ():
             draw_curve(roc, fold.curve(), color=TEST, alpha=0.25, linewidth=0.7)
@@ -36,29 +36,25 @@ def curves(result: Assessment) -> Figure:
     if train := result.train:
         draw_curve(roc, mean_curve(train.sides), f"Training, AUC {train.auc:.2f}", color=TRAINING, linestyle="--")
         area = train.against_area
-        draw_curve(
-            rate,
-            mean_curve(area),
-            f"Success rate (training), {mean_auc(area) or 0:.2f}",
-            color=TRAINING,
-            linestyle="--",
-        )
-    roc.set(title="ROC curve", xlabel="Stable cells called susceptible (%)")
-    rate.set(title="Success and prediction rate", xlabel="Area, most susceptible first (%)")
+        label = f"Success rate (training), {mean_auc(area) or 0:.2f}"
+        draw_curve(rate, mean_curve(area), label, color=TRAINING, linestyle="--")
+    roc.set(title="ROC curve")
+    rate.set(title="Success and prediction rate")
+    finish_curve_axes(roc)
+    finish_curve_axes(rate, "Area, most susceptible first (%)")
     for axes in (roc, rate):
-        axes.plot([0, 100], [0, 100], color=GREY, linewidth=0.6)
-        axes.set(xlim=(0, 100), ylim=(0, 100.5), ylabel="Landslides found (%)")
         axes.legend(loc="lower right", fontsize=8, borderaxespad=0.1)
     return figure
 
 
 def class_shares(result: Assessment) -> Figure:
+    """Draw each class's share of the surveyed area beside its share of the landslides."""
     rows = result.classes
-    series: list[tuple[str, str, list[float | None]]] = [
-        ("Area", "#b5b5b5", [row.surveyed_area_share for row in rows]),
-        ("Held-out landslides", TEST, [row.landslide_share for row in rows]) if result.test
-        else ("Training landslides", TRAINING, [row.train_landslide_share for row in rows]),
-    ]  # fmt: skip
+    series: list[tuple[str, str, list[float | None]]] = [("Area", "#b5b5b5", [row.surveyed_area_share for row in rows])]
+    if result.test:
+        series.append(("Held-out landslides", TEST, [row.landslide_share for row in rows]))
+    else:
+        series.append(("Training landslides", TRAINING, [row.train_landslide_share for row in rows]))
     figure = Figure((PAGE_WIDTH, 2.3))
     axes = figure.add_axes((0.075, 0.12, 0.905, 0.76))
     places = np.arange(len(rows))
@@ -67,17 +63,29 @@ def class_shares(result: Assessment) -> Figure:
         axes.bar_label(bars, fmt="%.0f", padding=1.5, fontsize=8)
     axes.set_xticks(places, [row.name if len(rows) <= 5 else str(number) for number, row in enumerate(rows, 1)])
     axes.set(ylabel="Share (%)", ymargin=0.12)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=2)
+    legend_above(axes)
     return figure
 
 
 def draw_curve(axes: Axes, shares: Floats | None, label: str = "", **look: Any) -> None:
+    """Plot a curve in percent from its shares at `CURVE_STEPS`, or nothing if it is None."""
     if shares is not None:
         axes.plot(100 * np.append(0, CURVE_STEPS), 100 * np.append(0, shares), label=label, **look)
 
 
+def finish_curve_axes(axes: Axes, xlabel: str = "Stable cells called susceptible (%)") -> None:
+    """Add the diagonal of chance, the limits and the labels to the axes of ROC or rate curves."""
+    axes.plot([0, 100], [0, 100], color=GREY, linewidth=0.6)
+    axes.set(xlim=(0, 100), ylim=(0, 100.5), xlabel=xlabel, ylabel="Landslides found (%)")
+
+
+def legend_above(axes: Axes) -> None:
+    """Put a legend of two columns above the axes."""
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=2)
+
+
 def ranked_bars(items: Sequence[tuple[str, ArrayLike]], label: str) -> Figure:
-    """One bar for each name, at the mean of its values. Where it has several, they show as dots."""
+    """Draw one bar for each name, at the mean of its values. Where it has several, they show as dots."""
     items = items[:MOST_BARS]
     height = 0.55 + 0.19 * len(items)
     figure = Figure((PAGE_WIDTH, height))
@@ -94,7 +102,7 @@ def ranked_bars(items: Sequence[tuple[str, ArrayLike]], label: str) -> Figure:
 
 
 def convergence(curves: Mapping[str, Sequence[float]], label: str) -> Figure:
-    """Several curves are in order, and get a legend."""
+    """Draw each curve against the iteration. Several curves are coloured in order, and get a legend."""
     figure = Figure((PAGE_WIDTH, 2.4))
     axes = figure.add_axes((0.1, 0.18, 0.74 if len(curves) > 1 else 0.88, 0.78))
     colours = colormaps["viridis"](np.linspace(0.3 * (len(curves) == 1), 0.9, len(curves)))
@@ -103,18 +111,18 @@ def convergence(curves: Mapping[str, Sequence[float]], label: str) -> Figure:
     axes.set(xlabel="Iteration", ylabel=label)
     axes.locator_params(axis="x", integer=True)
     if len(curves) > 1:
-        axes.legend(
-            loc="upper left", bbox_to_anchor=(1, 1.04), fontsize=7, labelspacing=0.2, ncols=1 + len(curves) // 17
-        )
+        columns = 1 + len(curves) // 17
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1.04), fontsize=7, labelspacing=0.2, ncols=columns)
     return figure
 
 
 def errors_by_size(sizes: Sequence[int], errors: Mapping[str, Sequence[float]], label: str) -> Figure:
+    """Draw each series of mean squared errors against the size, which `label` names."""
     figure = Figure((PAGE_WIDTH, 2.4))
     axes = figure.add_axes((0.1, 0.18, 0.88, 0.7))
     for name, values in errors.items():
         axes.plot(sizes, values, "o-", label=name, color=TRAINING if name == "Training" else TEST, markersize=4)
     axes.set(xlabel=label, ylabel="Mean squared error")
     axes.locator_params(axis="x", integer=True)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=2)
+    legend_above(axes)
     return figure

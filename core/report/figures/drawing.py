@@ -33,18 +33,20 @@ _drawing = threading.Lock()
 
 @contextmanager
 def report_look() -> Iterator[None]:
-    """Matplotlib's settings are global, so reports take turns, and put them back."""
+    """Apply the report's style while drawing. Matplotlib's settings are global, so reports take turns."""
     with _drawing, style.context(LOOK, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # The browser has the fonts.
         yield
 
 
 def as_uri(figure: Figure) -> str:
+    """Return the figure as an SVG data URI."""
     svg = BytesIO()
     figure.savefig(svg, format="svg", dpi=300, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + b64encode(svg.getvalue()).decode()
 
 
 def shortened(text: str, length: int = 26) -> str:
+    """Return the text cut to `length` with an ellipsis, and with spaces for unprintable characters."""
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
     return printable if len(printable) <= length else printable[: length - 1] + "…"

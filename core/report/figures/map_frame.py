@@ -19,12 +19,14 @@ CARD = {"facecolor": "white", "linewidth": 0, "pad": 1.5}
 
 @dataclass(frozen=True)
 class MapFrame:
+    """The window of a grid that a map shows."""
+
     grid: Grid
     window: Window
 
     @classmethod
     def around(cls, grid: Grid, preview: Preview) -> "MapFrame":
-        """Leaves out empty margins, as round a small mask."""
+        """Return the frame round the cells that have a value, without empty margins such as those of a mask."""
         rows, columns = np.nonzero(~np.isnan(preview.values[0]))
         if not len(rows):
             return cls(grid, grid.whole)
@@ -33,10 +35,12 @@ class MapFrame:
 
     @property
     def tallness(self) -> float:
+        """Return the frame's height over its width, on the ground."""
         width, height = self.grid.cell_metres
         return self.window.height * height / (self.window.width * width)
 
     def show(self, axes: Axes, image: Floats, step: int) -> None:
+        """Show an image of the whole grid, with one pixel for every `step` cells, cropped to the frame."""
         top, left, height, width = self.window
         rows, columns = image.shape[:2]
         cell_width, cell_height = self.grid.cell_metres
@@ -45,13 +49,12 @@ class MapFrame:
         axes.spines[:].set_visible(True)
 
     def add_coordinates(self, axes: Axes) -> None:
+        """Label the axes with map coordinates, unless the grid is rotated or sheared."""
         x, across, shear, y, turn, down = self.grid.transform
         if shear or turn:
             return
-        for axis, limits, origin, size in (
-            (axes.xaxis, axes.get_xlim(), x, across),
-            (axes.yaxis, axes.get_ylim(), y, down),
-        ):
+        sides = (axes.xaxis, axes.get_xlim(), x, across), (axes.yaxis, axes.get_ylim(), y, down)
+        for axis, limits, origin, size in sides:
             low, high = sorted(origin + size * np.array(limits))
             marks = np.array(MaxNLocator(5).tick_values(low, high))
             marks = marks[np.abs(marks - (low + high) / 2) < 0.42 * (high - low)]  # Labels must fit.
@@ -60,23 +63,21 @@ class MapFrame:
             label.set(rotation=90, rotation_mode="anchor", ha="center", va="bottom")
 
     def add_scale_bar(self, axes: Axes) -> None:
+        """Add a scale bar of a round length, at most a quarter of the map's width."""
         span = self.window.width * self.grid.cell_metres[0]
         power = 10 ** np.floor(np.log10(span / 4))
         metres = max(size * power for size in (1, 2, 5) if size * power <= span / 4 * 1.000001)
         ends = [0.04, 0.04 + metres / span]
-        outline = [withStroke(linewidth=5, foreground="white", capstyle="projecting")]
-        axes.plot(
-            ends, [0.04] * 2, "k", lw=3, solid_capstyle="butt", transform=axes.transAxes, path_effects=outline, zorder=5
-        )
+        [bar] = axes.plot(ends, [0.04] * 2, "k", lw=3, solid_capstyle="butt", transform=axes.transAxes, zorder=5)
+        bar.set_path_effects([withStroke(linewidth=5, foreground="white", capstyle="projecting")])
         label = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
         middle = sum(ends) / 2, 0.04
         axes.annotate(label, middle, (0, 8), "axes fraction", "offset points", ha="center", bbox=CARD, zorder=5)
 
     def add_north_arrow(self, axes: Axes) -> None:
-        axes.annotate(
-            "▲\nN", (1, 1), (-14, -18), "axes fraction", "offset points",
-            ha="center", va="center", rotation=self.grid.bearing, size=10, linespacing=0.9, bbox=CARD, zorder=5,
-        )  # fmt: skip
+        """Add an arrow that points north, in the top right corner."""
+        arrow = axes.annotate("▲\nN", (1, 1), (-14, -18), "axes fraction", "offset points", size=10, bbox=CARD)
+        arrow.set(ha="center", va="center", rotation=self.grid.bearing, linespacing=0.9, zorder=5)
 
 
 class FactorPicture(NamedTuple):

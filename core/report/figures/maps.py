@@ -1,5 +1,6 @@
 """The report's maps."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ NO_DATA = "#e4e4e4"
 
 
 def susceptibility_map(result: MapResult) -> Figure:
+    """Draw the susceptibility classes and the landslides, over a hillshade if there is a DEM."""
     grid, [scores] = result.study_area.stack.grid, result.scores.values
     colours = class_colours(len(result.classes))
     breaks = np.array([row.upper for row in result.classes[:-1]], np.float32)
@@ -38,21 +40,20 @@ def susceptibility_map(result: MapResult) -> Figure:
     shown = (rows % step == 0) & (columns % step == 0)
     image[rows[shown] // step, columns[shown] // step, :3] = np.multiply(to_rgb(LANDSLIDE), 255)
 
-    figure, axes, frame = _sheet(result, image, step, 6.2)
+    figure, axes, frame = _map_figure(result, image, step, 6.2)
     frame.add_coordinates(axes)
     frame.add_north_arrow(axes)
     _dots(axes, grid, landslides.representatives.id, LANDSLIDE, len(landslides))
-    entries = [
-        Patch(fc=colour, ec=GREY, lw=0.4, label=row.name) for colour, row in zip(colours, result.classes, strict=True)
-    ]
+    entries = [swatch(colour, row.name) for colour, row in zip(colours, result.classes, strict=True)]
     entries = entries[:: -1 - len(entries) // 15]
     if np.isnan(scores).any():
-        entries.append(Patch(fc=NO_DATA, ec=GREY, lw=0.4, label="Not assessed"))
-    _legend(axes, [*entries, _dot(LANDSLIDE, "Landslide")], "Susceptibility")
+        entries.append(swatch(NO_DATA, "Not assessed"))
+    legend_beside(axes, [*entries, _dot(LANDSLIDE, "Landslide")], "Susceptibility", handlelength=1.4)
     return figure
 
 
 def folds_map(result: MapResult) -> Figure:
+    """Draw the landslides by region for spatial validation, or else as training and test landslides."""
     grid, design, preview = result.study_area.stack.grid, result.design, result.study_area.summary.preview
     gaps = np.isnan(preview.values[0])
     regions = cell_folds(design.split, grid, grid.whole, preview.step)
@@ -64,33 +65,47 @@ def folds_map(result: MapResult) -> Figure:
     else:
         image = painted(regions * 0, ["white"], gaps)
         groups = {"Training": (trained.id, DISTINCT[0]), "Test": (tested.id, DISTINCT[1])}
-    figure, axes, _ = _sheet(result, image, preview.step, 3.6)
+    figure, axes, _ = _map_figure(result, image, preview.step, 3.6)
     for number, (cells, colour) in enumerate(groups.values(), 1):
         _dots(axes, grid, cells, colour, 2 * len(trained))
         if design.split.holds_out_ground and len(cells):
             x, y = grid.positions(cells).mean(axis=0)
             axes.text(x, y, str(number), weight="bold", ha="center", va="center", bbox=CARD)
-    _legend(axes, [_dot(colour, f"{name} ({len(cells):,})") for name, (cells, colour) in groups.items()], "Landslides")
+    entries = [_dot(colour, f"{name} ({len(cells):,})") for name, (cells, colour) in groups.items()]
+    legend_beside(axes, entries, "Landslides", handlelength=1.4)
     return figure
 
 
 def uncertainty_map(result: MapResult) -> Figure:
+    """Draw the standard deviation of the score over the bootstrap refits."""
     spread = result.spread
     colours = LinearSegmentedColormap.from_list("", SPREAD).with_extremes(bad=NO_DATA)
     scale = ScalarMappable(Normalize(0, usual_range(spread)[1] or 1), colours)
-    figure, axes, _ = _sheet(result, scale.to_rgba(spread, bytes=True), result.study_area.summary.preview.step, 4.2)
+    figure, axes, _ = _map_figure(
+        result, scale.to_rgba(spread, bytes=True), result.study_area.summary.preview.step, 4.2
+    )
     figure.colorbar(scale, axes.inset_axes((1.03, 0.3, 0.035, 0.7)), label="Standard deviation")
     return figure
 
 
 def painted(classes: Ints, colours: list[str], gaps: Bools) -> Floats:
-    """An image of classes. Those past the last colour look like gaps."""
+    """Return an RGBA image of classes that count from 0. Those past the last colour look like gaps."""
     table = (to_rgba_array([*colours, NO_DATA]) * 255).astype(np.uint8)
     return table[np.where(gaps, len(colours), np.minimum(classes, len(colours)))]
 
 
-def _sheet(result: MapResult, image: Floats, step: int, most_height: float) -> tuple[Figure, Axes, MapFrame]:
-    """A map with a scale bar, and room for a legend on its right."""
+def swatch(colour: str, label: str) -> Patch:
+    """Return a legend's entry for an area of one colour."""
+    return Patch(fc=colour, ec=GREY, lw=0.4, label=label)
+
+
+def legend_beside(axes: Axes, entries: Sequence[Patch | Line2D], title: str, **look: Any) -> None:
+    """Put a legend to the right of a map."""
+    axes.legend(handles=entries, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left", **look)
+
+
+def _map_figure(result: MapResult, image: Floats, step: int, most_height: float) -> tuple[Figure, Axes, MapFrame]:
+    """Start a map with a scale bar, and with room for a legend on its right."""
     frame = MapFrame.around(result.study_area.stack.grid, result.scores)
     width = min(PAGE_WIDTH - 1.65, most_height / frame.tallness)
     height = max(width * frame.tallness, 2.2) + 0.3
@@ -103,7 +118,7 @@ def _sheet(result: MapResult, image: Floats, step: int, most_height: float) -> t
 
 
 def _hillshade(elevation: Preview, grid: Grid) -> Floats:
-    """Brightness under a sun in the north-west, kept light enough for the classes to stay readable."""
+    """Return the brightness under a sun in the north-west, kept light enough for the classes to stay readable."""
     [heights] = elevation.values
     spacing = grid.spacing(np.arange(len(heights)) * elevation.step) * elevation.step
     right, up = Surface(np.pad(heights, 1, constant_values=np.nan), spacing).gradient
@@ -112,17 +127,11 @@ def _hillshade(elevation: Preview, grid: Grid) -> Floats:
     return 0.885 + 0.115 * np.tanh(facing_sun / (facing_sun.std() + 1e-6))
 
 
-def _dots(axes: Axes, grid: Grid, cells: Ints, colour: str, crowd: int) -> None:
-    size = float(np.clip(55 / np.sqrt(crowd), 0.9, 4))
+def _dots(axes: Axes, grid: Grid, cells: Ints, colour: str, total: int) -> None:
+    size = float(np.clip(55 / np.sqrt(total), 0.9, 4))
     edge: dict[str, Any] = {"markeredgecolor": "white", "markeredgewidth": 0.4 * (size > 2)}
     axes.plot(*grid.positions(cells).T, "o", color=colour, markersize=size, rasterized=len(cells) > 5000, **edge)
 
 
 def _dot(colour: str, label: str) -> Line2D:
     return Line2D([], [], marker="o", linestyle="", color=colour, markersize=4, label=label)
-
-
-def _legend(axes: Axes, entries: list[Patch | Line2D], title: str) -> None:
-    axes.legend(
-        handles=entries, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left", handlelength=1.4
-    )

@@ -24,10 +24,12 @@ def write_report(
     versions: Mapping[str, str] | None = None,
     progress: Progress | None = None,
 ) -> None:
+    """Write the report of one map. `parameters` and `versions` are listed at its end."""
     write_page("report.html", path, parameters, versions, **map_content(result, progress or Progress()))
 
 
 def map_content(result: MapResult, progress: Progress) -> dict[str, Any]:
+    """Draw a map's figures, and return them with everything else that its template shows."""
     common, particular = progress.split(1, 1)
     drawings = [susceptibility_map, curves, class_shares]
     if result.model and result.test:

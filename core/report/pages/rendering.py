@@ -1,4 +1,4 @@
-"""From a template to one self-contained HTML file."""
+"""The rendering of a template as one self-contained HTML file."""
 
 import platform
 import sys
@@ -27,7 +27,7 @@ VERSIONS = {
 def write_page(
     template: str, path: Path, parameters: Mapping[str, str] | None, versions: Mapping[str, str] | None, **content: Any
 ) -> None:
-    """`parameters` and `versions` are what else it takes to reproduce the run."""
+    """Render a template to a file. `parameters` and `versions` record what it takes to reproduce the run."""
     learning = {"scikit-learn": sys.modules["sklearn"].__version__} if "sklearn" in sys.modules else {}
     record = {"parameters": parameters or {}, "versions": {**VERSIONS, **learning, **(versions or {})}}
     path.write_text(_templates().get_template(template).render(**content, **record, today=date.today()), "utf-8")

@@ -22,12 +22,14 @@ MOST_NUMBERED = 16  # More factors leave no room for a number in each square.
 
 
 def collinearity_section(found: Collinearity) -> Section:
+    """Return the section with each factor's VIF and the matrix of correlations."""
     rows = [{**row, "closest": found.closest(number)} for number, row in enumerate(found.rows())]
     content = {"rows": rows, "flagged": found.flagged, "limit": COLLINEAR_VIF, "figure": as_uri(_correlations(found))}
     return Section("collinearity.html", content)
 
 
 def importance_section(found: "SwarmImportance", names: Sequence[str]) -> Section:
+    """Return the section with the factors' ranking and the best subset of each size."""
     ranked = sorted(zip(names, found.importance.tolist(), strict=True), key=lambda pair: -pair[1])
     sizes = range(1, len(names) + 1)
     content = {
@@ -43,6 +45,7 @@ def importance_section(found: "SwarmImportance", names: Sequence[str]) -> Sectio
 
 
 def sweep_section(sizes: Sequence[SizeResult], method: Method) -> Section:
+    """Return the section with the errors and the convergence of a network at each size."""
     rows, label = [size.row() for size in sizes], SWEEPS[method.id].label
     keys = {"Training": "train_mse", **({"Test": "test_mse"} if sizes[0].cross_validation.test else {})}
     errors = {name: [row[key] for row in rows] for name, key in keys.items()}

@@ -1,4 +1,4 @@
-"""The reports that compare: a study's, and that of maps made elsewhere."""
+"""The reports of a study, and of a comparison of finished maps."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,21 +21,20 @@ Record = Mapping[str, str] | None
 def write_study_report(
     study: Study, path: Path, parameters: Record = None, versions: Record = None, progress: Progress | None = None
 ) -> None:
+    """Write a study's report: the recommended map, the comparison of methods and a methods paragraph."""
     own, comparing = (progress or Progress()).split(3, 1)
-    lead, study_area = study.recommended, study.result.study_area
+    recommended, study_area = study.recommended, study.result.study_area
     content = map_content(study.result, own)
     with report_look():
-        compared = comparison_content(study.summaries, lead, study.comparison, study_area, comparing)
+        compared = comparison_content(study.summaries, recommended, study.comparison, study_area, comparing)
         collinearity = collinearity_section(study.collinearity)
-    content["headline"] = f"Recommended: {METHODS[lead].title}. {content['headline']}"
+    content["headline"] = f"Recommended: {METHODS[recommended].title}. {content['headline']}"
     content["reasons"] = [_reason(study), *content["reasons"]]
     paragraph, references = methods_paragraph(study)
-    write_page(
-        "study.html", path, parameters, versions, **content, compared=compared, collinearity=collinearity.content,
-        standing=standing(lead, study.comparison, compared["names"]) if study.comparison else [],
-        failures={METHODS[id].title: why for id, why in study.failures.items()}, picked=study.is_picked,
-        paragraph=paragraph, references=references,
-    )  # fmt: skip
+    content["standing"] = standing(recommended, study.comparison, compared["names"]) if study.comparison else []
+    content["failures"] = {METHODS[id].title: why for id, why in study.failures.items()}
+    content.update(compared=compared, collinearity=collinearity.content, picked=study.is_picked)
+    write_page("study.html", path, parameters, versions, **content, paragraph=paragraph, references=references)
 
 
 def write_comparison_report(
@@ -45,12 +44,12 @@ def write_comparison_report(
     versions: Record = None,
     progress: Progress | None = None,
 ) -> None:
-    summaries, best = ({summary.name: summary for summary in compared.summaries}, ranked(compared.summaries)[0])
+    """Write the report that compares finished maps on the same landslides."""
+    summaries = {summary.name: summary for summary in compared.summaries}
+    best, tests = ranked(compared.summaries)[0].name, compared.comparison
     with report_look():
-        content = comparison_content(
-            summaries, best.name, compared.comparison, compared.study_area, progress or Progress()
-        )
-    reasons = standing(best.name, compared.comparison, content["names"]) if compared.comparison else []
+        content = comparison_content(summaries, best, tests, compared.study_area, progress or Progress())
+    reasons = standing(best, tests, content["names"]) if tests else []
     write_page("compared.html", path, parameters, versions, compared=content, reasons=reasons, notes=compared.notes)
 
 
@@ -66,8 +65,6 @@ def _reason(study: Study) -> str:
             f"It has the highest test AUC of {len(study.summaries)} methods. Choosing the best of several methods "
             "biases its AUC upwards, so here each test is scored by the method that won the other tests."
         )
-    return (
-        "It is the only method that gave a map."
-        if len(study.summaries) == 1
-        else "With no test, it is simply the first."
-    )
+    if len(study.summaries) == 1:
+        return "It is the only method that gave a map."
+    return "With no test, it is simply the first."

@@ -1,11 +1,10 @@
-"""Several maps side by side."""
+"""The figures and statements that compare several maps."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from ...classes.class_breaks import top_classes
 from ...common.arrays import Floats
@@ -16,10 +15,10 @@ from ...evaluation.roc import mean_curve
 from ...evaluation.significance import LEVEL, SignificanceTests
 from ...evaluation.skill import Skill
 from ...sampling.study_area import StudyArea
-from ..figures.charts import TEST, TRAINING, draw_curve
+from ..figures.charts import TEST, TRAINING, draw_curve, finish_curve_axes, legend_above
 from ..figures.drawing import GREY, PAGE_WIDTH, as_uri, shortened
 from ..figures.map_frame import MapFrame
-from ..figures.maps import painted
+from ..figures.maps import legend_beside, painted, swatch
 
 AGREEMENT = {"None": "#eef2f5", "Some": "#9ecae1", "Most": "#e69f00", "All": "#6e0016"}
 
@@ -31,7 +30,10 @@ def comparison_content(
     study_area: StudyArea,
     progress: Progress,
 ) -> dict[str, Any]:
-    """The summaries are keyed as in the comparison. The pairs of the `lead` are shown first."""
+    """Draw the figures of a comparison, and return them with everything else that its template shows.
+
+    The summaries are keyed as in the comparison. The pairs that include the map `lead` are shown first.
+    """
     ordered = ranked(list(summaries.values()))
     preview = study_area.summary.preview
     frame, step = MapFrame.around(study_area.stack.grid, preview), preview.step
@@ -60,19 +62,19 @@ def comparison_content(
 
 
 def standing(lead: str, comparison: SignificanceTests, names: dict[str, str]) -> list[str]:
-    """How one map fares against each of the others."""
+    """Return sentences that say which maps beat the map `lead`, lose to it, or cannot be told from it."""
     verdicts = {name: comparison.verdict(lead, key) for key, name in names.items() if key != lead}
     openings = {-1: "It is clearly beaten by", 1: "It clearly beats", 0: "The test cannot tell it from"}
     groups = {opening: [name for name in verdicts if verdicts[name] == sign] for sign, opening in openings.items()}
     return [f"{opening}: {'; '.join(group)}." for opening, group in groups.items() if group]
 
 
-def _judged(summary: MapSummary) -> Skill:
+def _test_or_fit(summary: MapSummary) -> Skill:
     return next(skill for skill in (summary.test, summary.train) if skill)
 
 
 def _rows(summaries: Sequence[MapSummary], panels: int, top: float = 0.35) -> tuple[Figure, list[Any]]:
-    """Panels with one row for each map, and its name on the left."""
+    """Start a figure of panels with one row for each map, and its name on the left."""
     height = 0.45 + top + 0.22 * len(summaries)
     figure = Figure((PAGE_WIDTH, height))
     layout = {"left": 0.39, "right": 0.975, "bottom": 0.45 / height, "top": 1 - top / height, "wspace": 0.14}
@@ -92,7 +94,7 @@ def _ranking(summaries: Sequence[MapSummary]) -> Figure:
         axes.plot(fits, places, "x", color=TRAINING, label="Fit to training data")
     axes.set(xlabel="AUC")
     axes.grid(axis="x", linewidth=0.3)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=2)
+    legend_above(axes)
     return figure
 
 
@@ -102,16 +104,9 @@ def _roc(summaries: Sequence[MapSummary]) -> Figure:
     colours = (*DISTINCT[:6], DISTINCT[7], *CATEGORIES)
     for number, summary in enumerate(summaries):
         look = {"color": colours[number % len(colours)], "linewidth": 1.1, "zorder": 3 + len(summaries) - number}
-        draw_curve(
-            axes,
-            mean_curve(_judged(summary).sides),
-            f"{_judged(summary).auc:.3f}  {shortened(summary.name, 44)}",
-            **look,
-        )
-    axes.plot([0, 100], [0, 100], color=GREY, linewidth=0.6)
-    axes.set(
-        xlim=(0, 100), ylim=(0, 100.5), xlabel="Stable cells called susceptible (%)", ylabel="Landslides found (%)"
-    )
+        skill = _test_or_fit(summary)
+        draw_curve(axes, mean_curve(skill.sides), f"{skill.auc:.3f}  {shortened(summary.name, 44)}", **look)
+    finish_curve_axes(axes)
     axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), fontsize=7.5, labelspacing=0.25, handlelength=1.4)
     return figure
 
@@ -125,19 +120,19 @@ def _maps(summaries: Sequence[MapSummary], pictures: Sequence[Floats], frame: Ma
         row, column = divmod(number, columns)
         place = (column + 0.02) / columns, 1 - (row + 1) * tall * unit, 0.96 / columns, (tall - 0.22) * unit
         axes = figure.add_axes(place)
-        frame.show(
-            axes, painted(np.nan_to_num(pictures[number]).astype(int), colours, np.isnan(pictures[number])), step
-        )
+        frame.show(axes, _class_image(pictures[number], colours), step)
         axes.set_title(shortened(summary.name, 124 // columns), fontsize=7.5, pad=2)
-    entries = [
-        Patch(fc=fill, ec=GREY, lw=0.4, label=row.name) for fill, row in zip(colours, summaries[0].classes, strict=True)
-    ]
+    entries = [swatch(fill, row.name) for fill, row in zip(colours, summaries[0].classes, strict=True)]
     figure.legend(handles=entries[:: 1 + len(entries) // 7], loc="lower center", ncols=7, borderpad=0, fontsize=8)
     return figure
 
 
+def _class_image(classes: Floats, colours: list[str]) -> Floats:
+    return painted(np.nan_to_num(classes).astype(int), colours, np.isnan(classes))
+
+
 def _votes(pictures: Sequence[Floats], count: int) -> Floats:
-    """For each cell of the pictures, its place in `AGREEMENT`."""
+    """Return for each cell the index in `AGREEMENT` of how many maps put it in their top classes."""
     share = np.mean([picture >= count - top_classes(count) for picture in pictures], axis=0)
     return np.where(np.isnan(pictures[0]), np.nan, np.sum([share > 0, share > 0.5, share == 1], axis=0))
 
@@ -145,25 +140,18 @@ def _votes(pictures: Sequence[Floats], count: int) -> Floats:
 def _agreement(votes: Floats, frame: MapFrame, step: int) -> Figure:
     figure = Figure((PAGE_WIDTH, np.clip(5.4 * frame.tallness, 1.5, 4.2)))
     axes = figure.add_axes((0.01, 0.01, 0.77, 0.98))
-    frame.show(axes, painted(np.nan_to_num(votes).astype(int), list(AGREEMENT.values()), np.isnan(votes)), step)
+    frame.show(axes, _class_image(votes, list(AGREEMENT.values())), step)
     frame.add_scale_bar(axes)
-    entries = [Patch(fc=fill, ec=GREY, lw=0.4, label=name) for name, fill in reversed(AGREEMENT.items())]
-    axes.legend(
-        handles=entries, title="Maps that\nsay high", loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left"
-    )
+    legend_beside(axes, [swatch(fill, name) for name, fill in reversed(AGREEMENT.items())], "Maps that\nsay high")
     return figure
 
 
 def _shares(summaries: Sequence[MapSummary]) -> Figure:
     figure, panels = _rows(summaries, 2, top=0.25)
-    tested, colours = bool(summaries[0].test), class_colours(len(summaries[0].classes))
-    series = {
-        "Area": "area_share",
-        "Held-out landslides" if tested else "Training landslides": "landslide_share"
-        if tested
-        else "train_landslide_share",
-    }
-    for axes, (title, key) in zip(panels, series.items(), strict=True):
+    colours = class_colours(len(summaries[0].classes))
+    held_out, trained = ("Held-out landslides", "landslide_share"), ("Training landslides", "train_landslide_share")
+    series = ("Area", "area_share"), held_out if summaries[0].test else trained
+    for axes, (title, key) in zip(panels, series, strict=True):
         shares = 100 * np.array([[getattr(row, key) or 0 for row in summary.classes] for summary in summaries]).T
         for share, left, colour in zip(shares, shares.cumsum(axis=0) - shares, colours, strict=True):
             axes.barh(range(len(summaries)), share, 0.75, left, color=colour, edgecolor=GREY, linewidth=0.3)

@@ -20,27 +20,22 @@ from .section import Section
 MOST_CURVES = 60
 LEADING = 12  # A context factor has a curve only if it is among so many most important factors.
 COLUMNS = 3
-TARGET_SAMPLES = 150  # Of each class, so that single samples can be told apart.
+TARGET_SAMPLES = 150  # The most that are plotted for each class, so that single samples can be told apart.
 
 
 def explanation(scorer: Scorer, result: Assessment, progress: Progress) -> Section:
+    """Return the section with a model's scores, permutation importance and partial dependence curves."""
     shuffling, responding, drawing = progress.split(2, 1, 2)
     factors, ground = result.factors, result.design.surveyed_sample.values
     figures, order, importance = {"targets": as_uri(_targets(result))}, np.arange(len(factors)), []
-    if result.cross_validation and result.cross_validation.test:
-        losses = permutation_importance(
-            result.cross_validation.test.folds, result.cross_validation.fold_scorers, shuffling
-        )
+    if (validation := result.cross_validation) and validation.test:
+        losses = permutation_importance(validation.test.folds, validation.fold_scorers, shuffling)
         order = np.argsort(-losses.mean(axis=0), kind="stable")
         importance = [(factors[row].name, losses[:, row]) for row in order]
         figures["importance"] = as_uri(ranked_bars(importance, "Test AUC lost when the factor is shuffled"))
-    wanted = [
-        row for place, row in enumerate(order.tolist()) if place < LEADING or factors[row].role is not Role.CONTEXT
-    ]
-    shown = responding.each(wanted[:MOST_CURVES])
-    responses = [
-        PartialDependence.from_scorer(scorer, factors[row], row, ground, ground[:, :BACKGROUND_CELLS]) for row in shown
-    ]
+    wanted = [row for rank, row in enumerate(order.tolist()) if rank < LEADING or factors[row].role is not Role.CONTEXT]
+    shown, background = responding.each(wanted[:MOST_CURVES]), ground[:, :BACKGROUND_CELLS]
+    responses = [PartialDependence.from_scorer(scorer, factors[row], row, ground, background) for row in shown]
     drawing.update(0)
     figures["responses"] = as_uri(_responses(responses))
     content = {"figures": figures, "importance": importance, "curves": len(responses), "factors": len(factors)}
@@ -48,10 +43,8 @@ def explanation(scorer: Scorer, result: Assessment, progress: Progress) -> Secti
 
 
 def _targets(result: Assessment) -> Figure:
-    sides = (
-        ("Training", result.train, TRAINING),
-        ("Test", result.cross_validation.test if result.cross_validation else None, TEST),
-    )
+    test = result.cross_validation.test if result.cross_validation else None
+    sides = ("Training", result.train, TRAINING), ("Test", test, TEST)
     parts = [(name, skill, colour) for name, skill, colour in sides if skill]
     figure = Figure((PAGE_WIDTH, 2.3))
     layout = {"left": 0.075, "right": 0.98, "bottom": 0.11, "top": 0.88, "wspace": 0.08}

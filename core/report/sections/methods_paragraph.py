@@ -10,7 +10,7 @@ TERRAIN_SOURCES = {"slope": "horn", "aspect": "horn", "curvature": "zevenbergen"
 
 
 def methods_paragraph(study: Study) -> tuple[str, list[str]]:
-    """The text, and the references that it cites."""
+    """Return a paragraph that describes the study's methods, and the references that it cites."""
     cited: set[str] = set()
 
     def cite(*sources: str) -> str:
@@ -19,16 +19,15 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
         return f" ({'; '.join(text.split(')')[0].replace('(', '') for text in found)})" if found else ""
 
     def named(ids: list[str]) -> str:
-        return _listed(
-            [METHODS[id].title[0].lower() + METHODS[id].title[1:] + cite(METHODS[id].source) for id in ids]
-        ).replace("aDT", "ADT")
+        methods = [METHODS[id] for id in ids]
+        titles = [method.title[0].lower() + method.title[1:] + cite(method.source) for method in methods]
+        return _listed(titles).replace("aDT", "ADT")
 
     result, test = study.result, study.result.test
     metrics, grid, factors = result.metrics(), result.study_area.stack.grid, result.factors
     derived = result.model.derivation.factors if result.model and result.model.derivation else []
-    sources = cite(
-        *(REFERENCES[TERRAIN_SOURCES[f.name]] for f in factors if f.name in derived and f.name in TERRAIN_SOURCES)
-    )
+    terrain = [factor.name for factor in factors if factor.name in derived and factor.name in TERRAIN_SOURCES]
+    sources = cite(*(REFERENCES[TERRAIN_SOURCES[name]] for name in terrain))
     stable = "given as points" if len(result.design.final.given_stable) else "drawn at random from the surveyed area"
     sentences = [
         f"Landslide susceptibility was mapped on cells of {grid.cell_label} with Headscarp {VERSION}, from "

@@ -11,29 +11,31 @@ from ...mapping.slope_baseline import slope_row
 from ...settings import SLOPING_DEGREES
 
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "poorly"), (0, "very poorly"))
-FLATTERED = 0.05  # An AUC that drops this much on sloping ground owed that much to the flats.
+FLAT_GROUND_GAIN = 0.05  # If the AUC drops by more on sloping ground, flat ground has inflated it.
 FEW_LANDSLIDES = 5
-DOMINANT = 0.2  # Of all landslide cells, in one landslide.
+DOMINANT = 0.2  # The share of all landslide cells in one landslide that draws a warning.
 UNREACHED = 0.1  # The share of a map that may lie far from all landslides without remark.
 
 
 def headline(result: Assessment) -> str:
+    """Return the short verdict on a map's skill, or say why there is none."""
     if result.test:
-        return _judged(result.test)
+        return _test_headline(result.test)
     if result.validation == "training":
         return "The map was trained on these landslides, so they cannot test it."
     return "This map has not been tested."
 
 
 def reasons(result: MapResult) -> list[str]:
+    """Return the statements behind the headline: the figures, how they were measured, and any warnings."""
     if not (test := result.test):
-        return [_untested(result), *largest_landslide(result), *_reach(result)]
+        return [_untested(result), *largest_landslide(result), *_coverage(result)]
     measured = _auc(test), _protocol(result, test), _slope(result, test), _top_classes(result)
-    return [*largest_landslide(result), *measured, *_reach(result)]
+    return [*largest_landslide(result), *measured, *_coverage(result)]
 
 
 def largest_landslide(result: MapResult) -> list[str]:
-    """Class weights count cells, so one large landslide can decide them."""
+    """Return a warning if one large landslide dominates a method that counts cells, or else an empty list."""
     training = result.design.final
     if not (result.model and result.model.scorer.counts_cells and training.every_cell):
         return []
@@ -47,6 +49,7 @@ def largest_landslide(result: MapResult) -> list[str]:
 
 
 def percent(share: float) -> str:
+    """Format a share as a whole percentage, without rounding a small one down to 0."""
     return "under 1\u00a0%" if 0 < share < 0.005 else f"{100 * share:.0f}\u00a0%"
 
 
@@ -54,7 +57,7 @@ def _grade(auc: float) -> str:
     return next(words for least, words in GRADES if round(auc, 2) >= least)
 
 
-def _judged(test: Skill) -> str:
+def _test_headline(test: Skill) -> str:
     low, high = test.interval
     if high < 0.5:
         return "This map ranks held-out landslides worse than chance does."
@@ -63,7 +66,7 @@ def _judged(test: Skill) -> str:
     text = f"This map finds held-out landslides {_grade(test.auc)}"
     if slope := test.slope:
         sloping = slope.sloping_auc
-        if sloping is not None and test.auc - sloping > FLATTERED and _grade(sloping) != _grade(test.auc):
+        if sloping is not None and test.auc - sloping > FLAT_GROUND_GAIN and _grade(sloping) != _grade(test.auc):
             text += f" overall, and {_grade(sloping)} on sloping ground"
         least, most = slope.gain_interval
         compared = "beats" if least > 0 else "does worse than" if most < 0 else "does not clearly beat"
@@ -85,15 +88,13 @@ def _protocol(result: MapResult, test: Skill) -> str:
         partly = f" But only {len(test.folds)} of them, with {count:,} landslides, had stable samples to test against."
         fewest = min(len(fold.landslides) for fold in test.sides)
         unsteady = f" One region has only {fewest} to test on, so another SEED may give quite another figure."
-        return (
-            (
-                f"The area was split into {len(result.design.split.folds)} regions, and each was predicted by a model "
-                f"fitted to the others; their AUCs run from {min(test.fold_auc):.2f} to {max(test.fold_auc):.2f}. "
-                f"The map itself uses all {len(result.design.final.landslides):,} landslides."
-            )
-            + partly * (len(test.folds) < len(result.design.split.folds))
-            + unsteady * (fewest < FEW_LANDSLIDES)
+        regions = len(result.design.split.folds)
+        text = (
+            f"The area was split into {regions} regions, and each was predicted by a model "
+            f"fitted to the others; their AUCs run from {min(test.fold_auc):.2f} to {max(test.fold_auc):.2f}. "
+            f"The map itself uses all {len(result.design.final.landslides):,} landslides."
         )
+        return text + partly * (len(test.folds) < regions) + unsteady * (fewest < FEW_LANDSLIDES)
     if result.validation == "random":
         return (
             f"It was measured on {count:,} landslides, held out at random. Neighbouring slopes resemble each "
@@ -138,19 +139,15 @@ def _untested(result: MapResult) -> str:
     return f"{fit}To measure its skill, run again with {remedy.get(result.validation, 'VALIDATION set to random')}."
 
 
-def _reach(result: MapResult) -> list[str]:
+def _coverage(result: MapResult) -> list[str]:
     study_area, coverage = result.study_area, result.study_area.summary.coverage
     if study_area.surveyed:
         share = percent(coverage.surveyed / coverage.valid)
         partly = coverage.surveyed < coverage.valid
         return [f"The surveyed area is {share} of the map. The rest is extrapolated, and untested."] * partly
     landslides = result.design.everything.landslides.samples
-    reach = InventoryCoverage.measure(
-        landslides,
-        study_area.summary.map_sample,
-        study_area.summary.factors,
-        coverage.valid * study_area.stack.grid.cell_area,
-    )
+    summary, area = study_area.summary, coverage.valid * study_area.stack.grid.cell_area
+    reach = InventoryCoverage.measure(landslides, summary.map_sample, summary.factors, area)
     if reach.far_share < UNREACHED:
         return []
     unlike = f", and {percent(reach.unlike_share)} has a factor value that no landslide has" * bool(result.model)

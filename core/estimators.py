@@ -39,11 +39,12 @@ class Estimator(ClassifierMixin, BaseEstimator, LearnerOptions):
         super().__init_subclass__(**arguments)
 
     def __post_init__(self) -> None:
-        """scikit-learn wants arguments checked in `fit`."""
+        """Check nothing, since scikit-learn wants arguments to be checked in `fit`."""
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, progress: Progress | None = None
     ) -> "Estimator":
+        """Learn from the rows of `X`, and return the estimator. The greater label in `y` means a landslide."""
         self.check()
         table, labels = validate_data(self, X, y, dtype=np.float64)
         if type_of_target(labels, input_name="y", raise_unknown=True) != "binary":
@@ -57,11 +58,13 @@ class Estimator(ClassifierMixin, BaseEstimator, LearnerOptions):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return the probability of each class by (row, class), in the order of `classes_`."""
         check_is_fitted(self)
         score = self.predictor_.predict(validate_data(self, X, dtype=np.float64, reset=False).T).astype(float)
         return np.column_stack([1 - score, score])
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return the more probable label of each row."""
         side = self.predict_proba(X).argmax(axis=1)
         return self.classes_[side]
 
@@ -77,7 +80,7 @@ class Estimator(ClassifierMixin, BaseEstimator, LearnerOptions):
         return np.isin(np.arange(self.n_features_in_), columns)
 
     def _seed(self) -> int | None:
-        """Never from NumPy's global generator, which other plugins share."""
+        """Return a seed, without drawing from NumPy's global generator, which other plugins share."""
         state = self.random_state
         return int(state.randint(2**31)) if isinstance(state, np.random.RandomState) else state
 

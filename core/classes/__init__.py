@@ -1,1 +1,1 @@
-"""Cutting values into classes: of a factor, or of susceptibility."""
+"""The classification of values: those of a factor, or susceptibility scores."""

@@ -1,4 +1,4 @@
-"""Where to cut a distribution. A value equal to a break belongs to the lower class."""
+"""Ways to find class breaks in a distribution. A value equal to a break belongs to the lower class."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from .histogram import Histogram
 
 
 def find_breaks(histogram: Histogram, classification: str, count: int) -> Floats:
-    """Up to `count - 1` rising breaks; fewer where the values allow no more."""
+    """Return up to `count - 1` rising breaks, or fewer where the values allow no more."""
     cut = {"natural_breaks": natural, "geometric": geometric, "quantile": quantile, "equal": equal}[classification]
     if len(histogram.values) <= (1 if cut is equal else count):
         return histogram.values[:-1]
@@ -15,11 +15,12 @@ def find_breaks(histogram: Histogram, classification: str, count: int) -> Floats
 
 
 def equal(histogram: Histogram, count: int) -> Floats:
+    """Return the breaks of `count` classes of equal width."""
     return np.linspace(float(histogram.values[0]), float(histogram.values[-1]), count + 1)[1:-1]
 
 
 def quantile(histogram: Histogram, count: int) -> Floats:
-    """Classes of equal size. Where one value fills more than its share, the other classes share the rest."""
+    """Return the breaks of classes of equal size. If one value exceeds its share, the other classes share the rest."""
     values, counts = histogram
     weights = counts.astype(float)
     for _ in range(count):  # Cap such values at one class's share, which shrinks as they are capped.
@@ -33,7 +34,7 @@ def quantile(histogram: Histogram, count: int) -> Floats:
 
 
 def geometric(histogram: Histogram, count: int) -> Floats:
-    """Widths in a geometric progression, with the ratio that gives the least sum of squared class counts."""
+    """Return breaks whose widths grow geometrically, by the ratio with the least sum of squared class counts."""
     low, high = histogram.values[[0, -1]].astype(float)
     last_to_first = np.geomspace(1e-8, 1e8, 4001)
     reached = np.cumsum(last_to_first[:, None] ** np.linspace(0, 1, count), axis=1)
@@ -43,10 +44,10 @@ def geometric(histogram: Histogram, count: int) -> Floats:
 
 
 def natural(histogram: Histogram, count: int) -> Floats:
-    """The least within-class sum of squares, by Fisher's (1958) dynamic programme.
+    """Return the breaks with the least within-class sum of squares, by Fisher's (1958) dynamic programme.
 
-    The best start of the last class never moves left as more values are taken in. So solving the middle
-    prefix first bounds the search on both sides, and each class costs n log n in place of n².
+    The best start of the last class never moves left as more values are taken in. So solving the middle prefix first
+    bounds the search on both sides, and each class costs n log n in place of n².
     """
     values, counts = histogram
     size = len(values)
@@ -63,8 +64,8 @@ def natural(histogram: Histogram, count: int) -> Floats:
             end = ends[which]
             spread = squares[end] - squares[first] - (total[end] - total[first]) ** 2 / (weight[end] - weight[first])
             cost = previous[first] + spread
-            winners = least_of_each(which, cost)
-            start[ends], best[ends] = first[winners], cost[winners]
+            cheapest = least_of_each(which, cost)
+            start[ends], best[ends] = first[cheapest], cost[cheapest]
         starts.append(start)
     cuts = [size]
     for start in reversed(starts):

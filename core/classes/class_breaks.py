@@ -21,7 +21,7 @@ NAMES = {
 
 
 class ClassBreaks:
-    """The rule that cuts a map into classes. Made early, so that a typing error costs no run."""
+    """The rule that cuts a map into classes. It is made before a run, so that a typing error is found at once."""
 
     def __init__(self, settings: Settings, has_test: bool) -> None:
         self.classification, self.count = settings.classification, settings.class_count
@@ -38,6 +38,7 @@ class ClassBreaks:
             )
 
     def breaks(self, histogram: Histogram, held_out_scores: Floats | None = None) -> Floats:
+        """Return the breaks for a map with this histogram. Only landslide_share needs the held-out scores."""
         if self.classification == "manual":
             return self._typed
         if self.classification == "landslide_share":
@@ -54,22 +55,27 @@ class ClassBreaks:
 
 
 def class_names(count: int) -> list[str]:
+    """Return the names of `count` classes, from the lowest to the highest."""
     numbered = ["Class 1 (lowest)", *(f"Class {number}" for number in range(2, count)), f"Class {count} (highest)"]
     return list(NAMES.get(count, numbered))
 
 
 def top_classes(count: int) -> int:
-    """How many of them count as high."""
+    """Return how many of `count` classes are regarded as high: the top 40 %, and at least one."""
     return max(1, round(0.4 * count))
 
 
 def classes_of(scores: Floats, breaks: Sequence[float]) -> Ints:
-    """From 1; 0 where there is no score."""
+    """Return the class of each score, counted from 1, or 0 where there is no score."""
     return (count_below(scores, np.array(breaks, np.float32)) + 1) * ~np.isnan(scores)
 
 
 def _all_filled(histogram: Histogram, breaks: Floats, count: int) -> Floats:
-    """On a map of few values, such as a tree's, breaks can fall into one gap. Each spare one halves a class."""
+    """Return breaks that leave no class empty.
+
+    On a map of few values, such as a tree's, several breaks can fall into one gap. Each spare one then halves the
+    largest class that can be divided.
+    """
     values, reached = histogram.values, np.append(0, np.cumsum(histogram.counts))
     edges = np.union1d([0, len(values)], np.searchsorted(values, breaks, "right"))
     if len(edges) > count:
@@ -83,7 +89,7 @@ def _all_filled(histogram: Histogram, breaks: Floats, count: int) -> Floats:
 
 
 def _holding_shares(scores: Floats, cumulative: Floats) -> Floats:
-    """The breaks that come nearest to these shares. Tied scores stay together, and the top class is never empty."""
+    """Return the breaks nearest to these shares. Tied scores stay together, and the top class is never empty."""
     values, counts = np.unique(scores, return_counts=True)
     breaks = np.append(np.nextafter(values[0], -np.inf, dtype=np.float32), values[:-1])
     below = (np.cumsum(counts) - counts) / counts.sum()

@@ -1,4 +1,4 @@
-"""Where the continuous factors are cut into classes."""
+"""The class breaks of the continuous factors."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ EXAMPLE = "slope: 10, 20, 30; dem: 300, 450"
 
 
 def parse_factor_breaks(text: str, factors: Sequence[Factor]) -> dict[str, Floats]:
-    """Breaks by factor name."""
+    """Parse the text of FACTOR_BREAKS, and return the breaks by factor name."""
     continuous = {folded(factor.name): factor.name for factor in factors if factor.kind is Kind.CONTINUOUS}
     found: dict[str, Floats] = {}
     for entry in filter(str.strip, re.split(r"[;\n]", text)):

@@ -22,14 +22,14 @@ class SamplingDesign:
 
     @cached_property
     def final(self) -> TrainingSet:
-        """What the map is made from. Regions are all used in the end; a single test stays out."""
+        """The training set of the map. It has every region of a spatial split, but leaves a single test set out."""
         return self.everything if self.split.holds_out_ground else self.everything.without(1)
 
     @property
     def fits(self) -> range:
-        """0 stands for the final model, and each other number for the one without that region."""
+        """The numbers of the models to fit: 0 for the final one, and each region's for the one without it."""
         return range(1 + len(self.split.folds) * self.split.holds_out_ground)
 
     def training(self, fit: int) -> TrainingSet:
-        """Made when needed, since a large inventory makes each copy large."""
+        """Return the training set of one fit. It is made when needed, as a large inventory makes copies large."""
         return self.everything.without(fit) if fit else self.final

@@ -16,7 +16,7 @@ class Kind(str, Enum):
 
 
 class Role(str, Enum):
-    """What a factor is to a model and its report."""
+    """The part that a factor plays in a model and its report."""
 
     ORDINARY = "ordinary"
     SLOPE = "slope"  # In degrees. Every map is compared with slope alone.

@@ -15,12 +15,17 @@ SECTOR_EDGES = np.array([FLAT, *np.arange(22.5, 360, 45)], np.float32)
 
 @dataclass(frozen=True)
 class FactorClasses:
+    """A factor with its division into classes."""
+
     factor: Factor
     breaks: tuple[float, ...] = ()  # Of a continuous factor.
 
     @property
     def labels(self) -> list[str]:
-        """Plain ASCII, and nothing that a spreadsheet would take for a date or a formula."""
+        """The name of each class.
+
+        Generated names are plain ASCII, which no spreadsheet takes for a date or a formula.
+        """
         if self.factor.kind is Kind.CIRCULAR:
             return list(SECTORS)
         if self.factor.kind is Kind.CATEGORICAL:
@@ -32,7 +37,7 @@ class FactorClasses:
 
     @property
     def bounds(self) -> list[dict[str, float | None]]:
-        """What each class stands for, exactly."""
+        """The exact definition of each class: its code, or the values that it lies above and reaches up to."""
         blank: dict[str, float | None] = {"code": None, "above": None, "up_to": None}
         if self.factor.kind is Kind.CATEGORICAL:
             return [{**blank, "code": float(exact(code))} for code in self.factor.codes]
@@ -44,10 +49,11 @@ class FactorClasses:
 
     @property
     def size(self) -> int:
+        """The number of classes."""
         return len(self.labels)
 
     def index(self, values: Floats) -> Ints:
-        """Each value's class, from 0. A code that the factor does not have gets `size`."""
+        """Return each value's class, counted from 0. A code that the factor does not have gets `size`."""
         if self.factor.kind is Kind.CONTINUOUS:
             return count_below(values, np.array(self.breaks, np.float32))
         if self.factor.kind is Kind.CIRCULAR:
@@ -60,7 +66,7 @@ class FactorClasses:
         return index
 
     def lacks(self, codes: Floats) -> Bools:
-        """Which of these the factor does not have."""
+        """Return whether each of these codes is unknown to the factor."""
         if len(self.factor.codes) > 100:
             return self.index(codes) == len(self.factor.codes)
         lacking = np.ones(codes.shape, bool)

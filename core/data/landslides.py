@@ -10,6 +10,8 @@ from .samples import Samples
 
 @dataclass(frozen=True)
 class Landslides:
+    """All the samples of the landslides, and one representative sample for each landslide."""
+
     samples: Samples  # Every piece of every landslide. A shared piece appears for each.
     representatives: Samples  # The one sample that stands for each landslide.
 
@@ -23,6 +25,7 @@ class Landslides:
         return cls(samples, samples[least_of_each(samples.landslide, np.round(off_centre / samples.area, 4))])
 
     def represented_by_highest(self, elevation: Floats) -> "Landslides":
+        """Return a copy in which each landslide's highest sample is its representative."""
         return replace(self, representatives=self.samples[least_of_each(self.samples.landslide, -elevation)])
 
     def groups(self) -> Ints:
@@ -35,11 +38,12 @@ class Landslides:
         return csgraph.connected_components(links, directed=False)[1]
 
     def in_folds(self, fold: Ints) -> "Landslides":
-        return Landslides(
-            *(replace(part, fold=fold[part.landslide - 1]) for part in (self.samples, self.representatives))
-        )
+        """Return a copy in which every sample has its landslide's fold. `fold` has one entry per landslide."""
+        parts = self.samples, self.representatives
+        return Landslides(*(replace(part, fold=fold[part.landslide - 1]) for part in parts))
 
     def without(self, fold: int) -> "Landslides":
+        """Return the landslides outside one fold."""
         return Landslides(*(part[part.fold != fold] for part in (self.samples, self.representatives)))
 
     def __len__(self) -> int:
@@ -47,12 +51,13 @@ class Landslides:
 
 
 def mean_of_each(group: Ints, points: Floats) -> Floats:
+    """Return the mean of each group's points, by (group, axis). Groups are numbered from 0."""
     return np.column_stack([np.bincount(group, axis) for axis in points.T]) / np.bincount(group)[:, None]
 
 
-def _numbered_by_place(cells: Samples) -> Samples:
+def _numbered_by_place(samples: Samples) -> Samples:
     """Number landslides by where they lie, so that the order of the features changes nothing."""
-    _, first, which, size = np.unique(cells.landslide, return_index=True, return_inverse=True, return_counts=True)
-    order = np.lexsort((np.bincount(which, cells.id), size, cells.id[first]))
-    cells = replace(cells, landslide=np.argsort(order)[which] + 1)
-    return cells[np.lexsort((cells.id, cells.landslide))]
+    _, first, which, size = np.unique(samples.landslide, return_index=True, return_inverse=True, return_counts=True)
+    order = np.lexsort((np.bincount(which, samples.id), size, samples.id[first]))
+    samples = replace(samples, landslide=np.argsort(order)[which] + 1)
+    return samples[np.lexsort((samples.id, samples.landslide))]

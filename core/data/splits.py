@@ -1,4 +1,4 @@
-"""Which landslides and which ground each test holds out. Folds count from 1; 0 is never held out."""
+"""The splits that decide what each test holds out. Folds count from 1, and fold 0 is never held out."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -24,6 +24,7 @@ class RandomSplit:
 
     @property
     def folds(self) -> range:
+        """The numbers of the folds: only 1, or none if nothing is held out."""
         return range(1, 1 + (self.share > 0))
 
     def folds_at(self, ids: Ints, x: Floats, y: Floats) -> Ints:
@@ -46,6 +47,7 @@ class SpatialSplit:
 
     @classmethod
     def around(cls, points: Floats, count: int, seed: int) -> "SpatialSplit":
+        """Make up to `count` regions by k-means clustering of the points."""
         from scipy.cluster.vq import kmeans
 
         generator = np.random.default_rng(seed)
@@ -54,6 +56,7 @@ class SpatialSplit:
 
     @property
     def folds(self) -> range:
+        """The numbers of the regions, from 1."""
         return range(1, 1 + len(self.centres))
 
     def folds_at(self, ids: Ints, x: Floats, y: Floats) -> Ints:
@@ -81,6 +84,7 @@ Split = RandomSplit | SpatialSplit
 
 
 def split_landslides(landslides: Landslides, settings: Settings, name: str) -> tuple[Split, Landslides]:
+    """Make the split that the settings ask for, and return it with the landslides in their folds."""
     group, samples = landslides.groups(), landslides.representatives
     share = settings.test_share / 100 if settings.validation == "random" else 0
     needed, remedy = {

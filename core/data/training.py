@@ -1,4 +1,4 @@
-"""What a method learns from."""
+"""The training set, which every method learns from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from .samples import Samples
 
 
 class ClassCounts(NamedTuple):
-    """Per class of one factor."""
+    """The numbers of cells and of landslides in each class of one factor."""
 
     cells: Ints
     landslide_cells: Ints
@@ -23,23 +23,25 @@ class ClassCounts(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Samples and counts. A fold is a subset of it, so no raster is read again."""
+    """The samples and class counts that a method learns from. A fold is a subset, so no raster is read again."""
 
     factor_classes: Sequence[FactorClasses]
     ground: Sequence[Ints]  # Per factor: cells outside landslides, by (region, class).
     landslides: Landslides
     given_stable: Samples
     drawn_stable: Samples  # In random order, with some to spare.
-    every_cell: bool  # Whether all of a landslide's cells are samples, or only its anchor.
+    every_cell: bool  # Whether all of a landslide's cells are samples, or only its representative.
     ratio: float  # Draws per landslide sample; 0 for `draws` in all.
     draws: int
     copies: Ints | None = None  # In a resample: how often each landslide was drawn, by its number.
 
     @property
     def factors(self) -> list[Factor]:
-        return [scheme.factor for scheme in self.factor_classes]
+        """The factors, in the order of the samples' values."""
+        return [classes.factor for classes in self.factor_classes]
 
     def without(self, fold: int) -> "TrainingSet":
+        """Return the training set without the samples and the ground of one fold."""
         return replace(
             self,
             ground=[counts * (np.arange(len(counts)) != fold)[:, None] for counts in self.ground],
@@ -49,50 +51,46 @@ class TrainingSet:
         )
 
     def resampled(self, generator: np.random.Generator) -> "TrainingSet":
-        """A bootstrap resample of whole landslides and of given points, with another draw of stable ground."""
+        """Return a bootstrap resample of whole landslides and given points, with a new draw of stable ground."""
         numbers, given, drawn = self.landslides.representatives.landslide, self.given_stable, self.drawn_stable
         copies = np.bincount(generator.choice(numbers, len(numbers)), minlength=numbers.max() + 1)
-        parts = (
-            part[copies[part.landslide] > 0] for part in (self.landslides.samples, self.landslides.representatives)
-        )
-        return replace(
-            self,
-            landslides=Landslides(*parts),
-            given_stable=given[generator.choice(len(given), len(given))],
-            drawn_stable=drawn[generator.permutation(len(drawn))],
-            copies=copies,
-        )
+        parts = self.landslides.samples, self.landslides.representatives
+        landslides = Landslides(*(part[copies[part.landslide] > 0] for part in parts))
+        given = given[generator.choice(len(given), len(given))]
+        drawn = drawn[generator.permutation(len(drawn))]
+        return replace(self, landslides=landslides, given_stable=given, drawn_stable=drawn, copies=copies)
 
     def landslide_samples(self) -> Samples:
+        """Return the landslide samples to train on, with each piece of ground once."""
         return (self.landslides.samples if self.every_cell else self.landslides.representatives).distinct()
 
     def stable_samples(self) -> Samples:
+        """Return the given stable samples, and as many drawn ones as `ratio` or `draws` asks for."""
         wanted = max(1, round(self.ratio * len(self.landslide_samples()))) if self.ratio else self.draws
         return self.given_stable + self.drawn_stable[:wanted]
 
     def weighted_samples(self) -> tuple[Samples, Floats]:
-        """Each landslide weighs 1, and all stable samples together as much as all landslides."""
+        """Return the samples and their weights. Each landslide weighs 1, and both labels weigh the same in all."""
         landslides, stable = self.landslide_samples(), self.stable_samples()
         shares = self._shares(landslides)
         return landslides + stable, np.append(shares, np.full(len(stable), shares.sum() / len(stable)))
 
     def class_counts(self) -> list[ClassCounts]:
+        """Count the cells and the landslides in each class of each factor."""
         sampled = self.landslide_samples()
         covered = sampled if self.every_cell else self.landslides.samples.distinct()
         share, sampled_copies, covered_copies = self._shares(sampled), self._copies(sampled), self._copies(covered)
         counts = []
-        for factor, (scheme, ground) in enumerate(zip(self.factor_classes, self.ground, strict=True)):
-            size, classes = scheme.size, scheme.index(sampled.values[factor])
-            cells = ground.sum(axis=0) + np.bincount(scheme.index(covered.values[factor]), covered_copies, size).astype(
-                int
-            )
-            found = np.bincount(classes, sampled_copies, size).astype(int)
-            counts.append(ClassCounts(cells, found, np.bincount(classes, share, size)))
+        for factor, (classes, ground) in enumerate(zip(self.factor_classes, self.ground, strict=True)):
+            size, index = classes.size, classes.index(sampled.values[factor])
+            in_landslides = np.bincount(classes.index(covered.values[factor]), covered_copies, size).astype(int)
+            found = np.bincount(index, sampled_copies, size).astype(int)
+            counts.append(ClassCounts(ground.sum(axis=0) + in_landslides, found, np.bincount(index, share, size)))
         return counts
 
     def _copies(self, cells: Samples) -> Ints:
         return np.ones(len(cells), int) if self.copies is None else self.copies[cells.landslide]
 
     def _shares(self, cells: Samples) -> Floats:
-        """Each cell's share of its landslide."""
+        """Return each cell's share of its landslide's weight."""
         return self._copies(cells) / np.bincount(cells.landslide)[cells.landslide]

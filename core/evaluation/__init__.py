@@ -1,1 +1,1 @@
-"""How good scores are."""
+"""The validation of models and maps: cross-validation, measures of skill and significance tests."""

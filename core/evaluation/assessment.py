@@ -1,4 +1,4 @@
-"""How good a model or a map is, as far as the table of samples can tell."""
+"""The assessment of a model or a map, as far as it follows from the table of samples."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass

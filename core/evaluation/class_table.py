@@ -14,6 +14,8 @@ from .roc import share_below
 
 @dataclass(frozen=True)
 class ClassRow:
+    """One susceptibility class: its upper break, its size, and its shares of the area and of the landslides."""
+
     name: str
     upper: float
     cells: int
@@ -32,7 +34,11 @@ def class_table(
     held_out: Floats | None,
     trained: Floats | None,
 ) -> list[ClassRow]:
-    """The last three are scores on the map's scale. `surveyed` is a uniform sample, where only part was surveyed."""
+    """Return one row for each class.
+
+    The last three arguments are scores on the map's scale. `surveyed` is a uniform sample of the surveyed ground, and
+    is given only where that is a part of the map.
+    """
     uppers = [*breaks, max(breaks[-1], float(histogram.values[-1]))]
     edges = np.array(breaks, np.float32)
 
@@ -50,6 +56,6 @@ def class_table(
 
 
 def carry_over(scores: Floats, own_map: Floats, final_map: Floats) -> Floats:
-    """A fold model's scores on the final map's scale, by their percentile in one sample of the map."""
+    """Return a fold model's scores on the final map's scale, by their percentiles in one sample of the map."""
     ordered = np.sort(final_map)
     return ordered[np.minimum(share_below(scores, own_map) * len(ordered), len(ordered) - 1).astype(int)]

@@ -1,4 +1,4 @@
-"""Measures at one threshold."""
+"""The confusion matrix, and the measures that depend on a threshold."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,6 +7,8 @@ from .roc import Scores
 
 
 class Confusion(NamedTuple):
+    """The numbers of true and false positives and negatives, where a landslide is a positive."""
+
     tp: float
     fp: float
     tn: float
@@ -14,19 +16,20 @@ class Confusion(NamedTuple):
 
     @classmethod
     def at_thresholds(cls, folds: Sequence[Scores], thresholds: Sequence[float]) -> "Confusion":
-        """A score above its fold's threshold is a call of landslide."""
+        """Count over all folds. A score above its fold's threshold predicts a landslide."""
         pairs = list(zip(folds, thresholds, strict=True))
         tp = sum(int((fold.landslides > threshold).sum()) for fold, threshold in pairs)
         fp = sum(int((fold.others > threshold).sum()) for fold, threshold in pairs)
         return cls(tp, fp, sum(len(f.others) for f in folds) - fp, sum(len(f.landslides) for f in folds) - tp)
 
     def balanced(self) -> "Confusion":
-        """With the two classes weighed equally, so that the number of cells drawn changes nothing."""
+        """Return the matrix with both classes weighed equally, so that the number of cells drawn has no effect."""
         tp, fp, tn, fn = self
         landslides, others = tp + fn or 1, tn + fp or 1
         return Confusion(tp / landslides, fp / others, tn / others, fn / landslides)
 
     def measures(self) -> dict[str, float | None]:
+        """Return the predictive values, sensitivity, specificity, accuracy and Cohen's kappa; None if undefined."""
         tp, fp, tn, fn = self
         return {
             "ppv": ratio(tp, tp + fp),
@@ -39,4 +42,5 @@ class Confusion(NamedTuple):
 
 
 def ratio(part: float | None, whole: float | None) -> float | None:
+    """Return part / whole, or None if either is missing or the whole is 0."""
     return float(part / whole) if whole and part is not None else None

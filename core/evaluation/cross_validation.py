@@ -1,4 +1,4 @@
-"""Fit a method without each test's samples, and score them."""
+"""Cross-validation, which fits a method without each fold's samples and then scores them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ AREA_CELLS = 50_000  # Enough to place a score among the map's to a fraction of 
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """A method, fitted and tested."""
+    """A method's final model, with its skill on the training samples and on the held-out ones."""
 
     scorer: Scorer
     train: Skill
@@ -34,12 +34,13 @@ class CrossValidation:
 
     @classmethod
     def run(cls, fit: Fit, design: SamplingDesign, progress: Progress) -> "CrossValidation":
+        """Fit the final model and those of the folds, in parallel, and test them."""
         scorers = run_jobs([partial(fit_one, fit, design, number) for number in design.fits], progress)
         return cls.from_scorers(scorers, design, progress.still(at_end=True))
 
     @classmethod
     def from_scorers(cls, scorers: Sequence[Scorer], design: SamplingDesign, progress: Progress) -> "CrossValidation":
-        """One scorer for each of the design's fits."""
+        """Test models that are already fitted, one for each of the design's fits."""
         split, ground, final = design.split, design.surveyed_sample[:AREA_CELLS], scorers[0]
         trained, final_threshold = _fit_to_training(final, design.final, final.score(ground.values))
         train = Skill([trained], Confusion.at_thresholds([trained.sides()], [final_threshold]), final.is_index)
@@ -71,11 +72,12 @@ class CrossValidation:
 
 
 def fit_one(fit: Fit, design: SamplingDesign, number: int, progress: Progress) -> Scorer:
+    """Fit the model that has this number among the design's fits."""
     return fit(design.training(number), progress)
 
 
 def _fit_to_training(scorer: Scorer, training: TrainingSet, area_score: Floats) -> tuple[ScoredSamples, float]:
-    """Scores of the training part, one per landslide as in a test, and the threshold that they suggest."""
+    """Score the training set, with one sample per landslide as in a test, and choose a threshold."""
     samples = training.landslides.representatives.distinct() + training.stable_samples()
     scored = ScoredSamples(samples, scorer.score(samples.values), area_score)
     return scored, scored.sides().best_threshold() if scorer.is_index else 0.5

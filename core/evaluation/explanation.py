@@ -1,4 +1,4 @@
-"""What any fitted model makes of each factor."""
+"""Permutation importance and partial dependence, which show how any fitted model uses each factor."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ MOST_CLASSES = 12
 
 
 def permutation_importance(folds: Sequence[ScoredSamples], scorers: Sequence[Scorer], progress: Progress) -> Floats:
-    """By (fold, factor): the test AUC that is lost when that factor is shuffled among the test samples."""
+    """Return the test AUC that is lost when a factor is shuffled among the test samples, by (fold, factor)."""
     generator, losses = np.random.default_rng(0), []
     for fold, scorer, step in zip(folds, scorers, progress.split(*[1] * len(folds)), strict=True):
         # Both sides keep their samples, however few the landslides are.
@@ -36,7 +36,7 @@ def permutation_importance(folds: Sequence[ScoredSamples], scorers: Sequence[Sco
 
 
 class PartialDependence(NamedTuple):
-    """A partial dependence: the mean score of some cells, were their factor set to each value in turn."""
+    """The mean score of some cells when one factor is set to each of several values in turn."""
 
     factor: Factor
     values: Floats
@@ -46,7 +46,7 @@ class PartialDependence(NamedTuple):
     def from_scorer(
         cls, scorer: Scorer, factor: Factor, row: int, ground: Floats, background: Floats
     ) -> "PartialDependence":
-        """The values are those common in `ground`, a uniform sample of (factor, cell)."""
+        """Score the `background` cells at the values common in `ground`, a uniform sample by (factor, cell)."""
         if factor.kind is Kind.CATEGORICAL:
             codes, cells = np.unique(ground[row], return_counts=True)
             values = np.sort(codes[np.argsort(-cells, kind="stable")[:MOST_CLASSES]])

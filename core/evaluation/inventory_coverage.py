@@ -1,4 +1,4 @@
-"""How much of a map the inventory speaks for."""
+"""A measure of how much of a map the landslide inventory represents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ MAP_POINTS = 5000
 
 @dataclass(frozen=True)
 class InventoryCoverage:
+    """The shares of a map that are far from every landslide, and that are unlike every landslide."""
+
     distance: float  # Metres.
     far_share: float  # Of the map: farther than that from every landslide,
     unlike_share: float  # and with a factor outside the values of all landslides.
@@ -21,6 +23,7 @@ class InventoryCoverage:
     def measure(
         cls, landslides: Samples, ground: Samples, factors: Sequence[Factor], area: float
     ) -> "InventoryCoverage":
+        """Compare a uniform sample of the ground with the landslides. `area` is the map's, in square metres."""
         from scipy.spatial import KDTree
 
         ground = ground[:MAP_POINTS]

@@ -1,4 +1,4 @@
-"""One of several maps that are set side by side."""
+"""Summaries of maps, for comparing several of them side by side."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
@@ -16,6 +16,8 @@ Score = Callable[[Floats], Floats]
 
 @dataclass(frozen=True)
 class MapSummary:
+    """The skill and the class table of one map in a comparison."""
+
     name: str
     train: Skill | None
     test: Skill | None
@@ -37,8 +39,10 @@ class MapSummary:
 
         The classes come from `area`, a sample of the surveyed ground, which is quicker than the whole map.
         """
-        histogram, (train, test) = Histogram.from_values(area), skills
-        breaks, trained = rule.breaks(histogram, held_out), train.sides[0].landslides if train else None
+        train, test = skills
+        histogram = Histogram.from_values(area)
+        breaks = rule.breaks(histogram, held_out)
+        trained = train.sides[0].landslides if train else None
         rows = class_table(breaks.tolist(), histogram, histogram.counts_between(breaks), None, held_out, trained)
         return cls(name, train, test, rows, lambda values: count_below(score(values), breaks), usual_range(area))
 
@@ -46,14 +50,17 @@ class MapSummary:
         return f"{self.name}: test AUC {self.test.auc:.3f}." if self.test else f"{self.name}: not tested."
 
     def to_record(self) -> dict[str, Any]:
+        """Return the skill and the classes as JSON data."""
         sides = {"train": self.train and self.train.to_record(), "test": self.test and self.test.to_record()}
         return {**sides, "classes": [asdict(row) for row in self.classes]}
 
 
 def compare(tests: dict[str, Skill | None]) -> SignificanceTests | None:
+    """Test whether the maps differ significantly. Return None if fewer than two of them have a test."""
     sides = {name: test.sides for name, test in tests.items() if test}
     return SignificanceTests.from_scores(sides) if len(sides) > 1 else None
 
 
 def ranked(summaries: Sequence[MapSummary]) -> list[MapSummary]:
-    return sorted(summaries, key=lambda map_summary: -map_summary.test.auc if map_summary.test else 0)
+    """Sort the summaries by falling test AUC, with untested maps last."""
+    return sorted(summaries, key=lambda summary: -summary.test.auc if summary.test else 0)

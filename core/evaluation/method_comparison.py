@@ -1,4 +1,4 @@
-"""Several methods on the same folds. One that fails does not stop the others."""
+"""The comparison of several methods on the same folds."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,13 +20,15 @@ from .confusion import Confusion
 from .cross_validation import CrossValidation, fit_one
 from .skill import ScoredSamples, Skill
 
-PARTS = 5  # Of a single test, when it must both pick a winner and judge it.
+PARTS = 5  # The subsets of a single test set, when it must serve both to choose the best method and to test it.
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
 
 @dataclass
 class MethodComparison:
+    """Several methods with their cross-validations. One that fails does not stop the others."""
+
     settings: Settings
     methods: dict[str, ConfiguredMethod] = field(default_factory=dict)
     cross_validations: dict[str, CrossValidation] = field(default_factory=dict)
@@ -34,6 +36,7 @@ class MethodComparison:
 
     @classmethod
     def from_ids(cls, ids: Sequence[str], settings: Settings) -> "MethodComparison":
+        """Configure each method with its default options, and record those that cannot run as failures."""
         comparison = cls(settings)
         for id in ids:
             if configured := comparison._attempt(id, METHODS[id].configured, settings):
@@ -88,14 +91,14 @@ class MethodComparison:
             return id, self.cross_validations[id].test
         parts = {id: _in_parts(test.folds, self.cross_validations[id].thresholds) for id, test in tests.items()}
         aucs = np.array([[fold.sides().auc() for fold, _ in folds] for folds in parts.values()])
-        winners = [list(parts)[row] for row in (aucs.sum(axis=1, keepdims=True) - aucs).argmax(axis=0)]
-        folds, thresholds = zip(*(parts[id][number] for number, id in enumerate(winners)), strict=True)
+        chosen = [list(parts)[row] for row in (aucs.sum(axis=1, keepdims=True) - aucs).argmax(axis=0)]
+        folds, thresholds = zip(*(parts[id][number] for number, id in enumerate(chosen)), strict=True)
         confusion = Confusion.at_thresholds([fold.sides() for fold in folds], thresholds)
-        is_index = any(tests[id].is_index for id in winners)
+        is_index = any(tests[id].is_index for id in chosen)
         return max(tests, key=lambda id: tests[id].auc), Skill(folds, confusion, is_index)
 
     def _attempt(self, id: str, work: Callable[[Given], Made], given: Given) -> Made | None:
-        """Its result, or None once the method has failed."""
+        """Return `work(given)`, or None if the method fails now or has failed before."""
         try:
             return None if id in self.failures else work(given)
         except Cancelled:
@@ -110,7 +113,7 @@ class MethodComparison:
 
 
 def _in_parts(folds: Sequence[ScoredSamples], thresholds: Sequence[float]) -> list[tuple[ScoredSamples, float]]:
-    """Each test with its threshold. A single test set is split into subsets."""
+    """Pair each fold with its threshold. A single test set is first split into subsets."""
     if len(folds) > 1:
         return list(zip(folds, thresholds, strict=True))
     [fold], [threshold] = folds, thresholds

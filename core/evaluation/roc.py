@@ -23,49 +23,53 @@ class Scores(NamedTuple):
 
     @property
     def complete(self) -> bool:
+        """Whether there are both landslides and others, as an AUC needs."""
         return bool(len(self.landslides) and len(self.others))
 
     def auc(self) -> float:
+        """Return the area under the ROC curve: P(landslide > other) + P(landslide = other) / 2."""
         return float(share_below(self.landslides, self.others).mean())
 
     def placements(self) -> "Scores":
-        """For each sample, the share of the other side that it is rightly ranked against (DeLong 1988)."""
+        """Return, for each sample, the share of the other side that it is rightly ranked against (DeLong 1988)."""
         return Scores(share_below(self.landslides, self.others), 1 - share_below(self.others, self.landslides))
 
     def rates(self) -> tuple[Floats, Floats, Floats]:
-        """Falling thresholds, and the shares of others and of landslides that score above each."""
+        """Return falling thresholds, and the shares of others and of landslides that score above each."""
         thresholds = np.append(np.union1d(*self)[::-1], -np.inf)
         landslides, others = (1 - np.searchsorted(np.sort(side), thresholds, "right") / len(side) for side in self)
         return thresholds, others, landslides
 
     def curve(self) -> Floats:
-        """The share of landslides found at each of `CURVE_STEPS`, a share of the others."""
+        """Return the ROC curve: the true positive rate at each false positive rate in `CURVE_STEPS`."""
         return np.interp(CURVE_STEPS, *self.rates()[1:])
 
     def best_threshold(self) -> float:
-        """The score above which sensitivity + specificity is greatest."""
+        """Return the threshold at which sensitivity + specificity is greatest (Youden's index)."""
         thresholds, others, landslides = self.rates()
         return float(thresholds[np.argmax((landslides - others)[:-1])])
 
 
 def share_below(scores: Floats, reference: Floats) -> Floats:
+    """Return the share of the reference that lies below each score. Ties count as half."""
     ordered = np.sort(reference)
     return (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / (2 * len(ordered))
 
 
 def mean_auc(folds: Sequence[Scores]) -> float | None:
-    """Scores of different fold models are never pooled, as their scales differ."""
+    """Return the mean AUC of the complete folds, if any. Their scores are not pooled, as their scales differ."""
     aucs = [fold.auc() for fold in folds if fold.complete]
     return float(np.mean(aucs)) if aucs else None
 
 
 def mean_curve(folds: Sequence[Scores]) -> Floats | None:
+    """Return the mean ROC curve of the complete folds, or None if there are none."""
     curves = [fold.curve() for fold in folds if fold.complete]
     return np.mean(curves, axis=0) if curves else None
 
 
 def auc_interval(folds: Sequence[Scores]) -> tuple[float, float]:
-    """The 95 % sampling interval of the mean fold AUC. It is built on the logit, so it stays within 0 to 1."""
+    """Return the 95 % sampling interval of the mean fold AUC. It is built on the logit, to stay within 0 to 1."""
     auc = float(np.mean([fold.auc() for fold in folds]))
     error = _standard_error([fold.placements() for fold in folds])
     inner = np.clip(auc, min(error, 0.5), max(1 - error, 0.5))
@@ -75,7 +79,7 @@ def auc_interval(folds: Sequence[Scores]) -> tuple[float, float]:
 
 
 def gain_interval(folds: Sequence[Scores], others: Sequence[Scores]) -> tuple[float, float]:
-    """The 95 % interval of one mean fold AUC minus another, on the same samples."""
+    """Return the 95 % interval of one mean fold AUC minus another, on the same samples."""
     pairs = [(ours.placements(), theirs.placements()) for ours, theirs in zip(folds, others, strict=True)]
     gains = [Scores(a.landslides - b.landslides, a.others - b.others) for a, b in pairs]
     gain, error = float(np.mean([fold.landslides.mean() for fold in gains])), _standard_error(gains)
@@ -83,7 +87,10 @@ def gain_interval(folds: Sequence[Scores], others: Sequence[Scores]) -> tuple[fl
 
 
 def _standard_error(placements: Sequence[Scores]) -> float:
-    """A fold with few landslides borrows a sample's worth of spread from all folds, lest it look exact."""
+    """Return the standard error of the mean fold AUC.
+
+    Each fold adds one sample's worth of the variance of all folds, so that one with few landslides does not look exact.
+    """
     variance = 0.0
     for sides in zip(*placements, strict=True):
         counts = np.array([len(side) for side in sides])

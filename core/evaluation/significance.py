@@ -1,4 +1,4 @@
-"""Whether maps really differ. All tests work on ranks, so a rising transformation of a map changes none."""
+"""Tests of whether maps differ. All work on ranks, so a rising transformation of a map changes none of them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -17,7 +17,7 @@ NEGLIGIBLE = 0.002  # Placements this close differ only where Float32 has rounde
 
 @dataclass(frozen=True)
 class Pair:
-    """A positive z favours the first map. The p values are two-sided."""
+    """DeLong's and Wilcoxon's tests of two maps. A positive z favours the first, and the p values are two-sided."""
 
     first: str
     second: str
@@ -32,9 +32,10 @@ class Pair:
 
 @dataclass(frozen=True)
 class SignificanceTests:
-    """A landslide's loss on a map is the share of its fold's stable cells that score above it.
+    """Friedman's test of all the maps, and the tests of each pair.
 
-    Friedman's and Wilcoxon's tests take landslides alone, as the losses of stable cells would repeat theirs.
+    A landslide's loss on a map is the share of its fold's stable cells that score above it. Friedman's and Wilcoxon's
+    tests take landslides alone, as the losses of stable cells would repeat theirs.
     """
 
     mean_ranks: dict[str, float]  # 1 is the best.
@@ -44,7 +45,7 @@ class SignificanceTests:
 
     @classmethod
     def from_scores(cls, maps: Mapping[str, Sequence[Scores]]) -> "SignificanceTests":
-        """For each map, its scores of the same samples, fold by fold."""
+        """Run the tests on each map's scores of the same samples, given fold by fold."""
         placed: dict[str, list[Scores]] = {}
         for name, folds in maps.items():
             own = [fold.placements() for fold in folds]
@@ -57,21 +58,22 @@ class SignificanceTests:
         columns = zip(names, gains, *_with_p(delong), *_with_p(wilcoxon), strict=True)
         chi2 = _friedman(ranks)
         mean_ranks = dict(zip(maps, ranks.mean(axis=1).tolist(), strict=True))
-        return cls(
-            mean_ranks, chi2, float(stats.chi2.sf(chi2, len(maps) - 1)), [Pair(*both, *row) for both, *row in columns]
-        )
+        pairs = [Pair(*both, *row) for both, *row in columns]
+        return cls(mean_ranks, chi2, float(stats.chi2.sf(chi2, len(maps) - 1)), pairs)
 
     def verdict(self, name: str, other: str) -> int:
-        """1 if the one's AUC is clearly higher than the other's, −1 if it is clearly lower, else 0."""
+        """Return 1 if the AUC of `name` is significantly above that of `other`, −1 if it is below, or else 0."""
         [pair] = (pair for pair in self.pairs if {pair.first, pair.second} == {name, other})
         return int(np.sign(pair.auc_gain)) * (1 if pair.first == name else -1) * (pair.delong_p_holm < LEVEL)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the results as JSON data."""
         friedman = {"chi2": self.chi2, "p": self.p, "mean_ranks": self.mean_ranks}
         return {"friedman": friedman, "pairs": [asdict(pair) for pair in self.pairs]}
 
 
 def holm(p: Floats) -> Floats:
+    """Adjust p values by Holm's method: the running maximum of (n − i + 1) times the i-th smallest, capped at 1."""
     order = np.argsort(p)
     return np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)[np.argsort(order)]
 
@@ -86,7 +88,7 @@ def _with_p(z: Sequence[float]) -> tuple[Sequence[float], list[float], list[floa
 
 
 def _friedman(ranks: Floats) -> float:
-    """With the correction for ties. SciPy's refuses two maps, for which this is the sign test."""
+    """Return Friedman's χ², corrected for ties. SciPy's refuses two maps, for which this is the sign test."""
     centred = ranks - ranks.mean()
     spread = (centred**2).sum()
     return float((len(ranks) - 1) * (centred.sum(axis=1) ** 2).sum() / spread) if spread else 0.0
@@ -98,7 +100,7 @@ def _wilcoxon(gains: Floats) -> float:
 
 
 def _delong(folds: Sequence[Scores], others: Sequence[Scores]) -> tuple[float, float]:
-    """The gain in mean fold AUC and its z, from placements (DeLong, DeLong and Clarke-Pearson 1988)."""
+    """Return the gain in mean fold AUC and its z, from placements (DeLong, DeLong and Clarke-Pearson 1988)."""
     sides = [[a[side] - b[side] for a, b in zip(folds, others, strict=True)] for side in (0, 1)]
     gain, variance = float(np.mean([part.mean() for part in sides[0]])), 0.0
     for parts in sides:

@@ -1,4 +1,4 @@
-"""All the measures of one side, training or test, over its folds."""
+"""The measures of a model's skill on the training samples or the test samples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +22,10 @@ class ScoredSamples:
     area_score: Floats  # Of a uniform sample of the ground that they come from.
 
     def sides(self, score: Floats | None = None, among: Bools | bool = True) -> Scores:
+        """Divide the scores, or others given for these samples, into those of landslides and of stable ground.
+
+        Only the samples that `among` selects are kept.
+        """
         score = self.score if score is None else score
         is_landslide = self.samples.is_landslide
         return Scores(score[is_landslide & among], score[~is_landslide & among])
@@ -29,7 +33,7 @@ class ScoredSamples:
 
 @dataclass(frozen=True)
 class SlopeCheck:
-    """Flat ground makes any model look good. These show what is left without it."""
+    """A comparison with slope alone, and the AUC on sloping ground, as flat ground makes any model look good."""
 
     landslides: int  # That have a slope.
     alone_auc: float
@@ -39,18 +43,21 @@ class SlopeCheck:
 
     @classmethod
     def from_slopes(cls, folds: Sequence[ScoredSamples], slopes: Sequence[Floats]) -> "SlopeCheck | None":
-        pairs = [(fold, slope, ~np.isnan(slope)) for fold, slope in zip(folds, slopes, strict=True)]
-        pairs = [(fold, slope, known) for fold, slope, known in pairs if fold.sides(among=known).complete]
-        alone = [fold.sides(slope, known) for fold, slope, known in pairs]
+        """Measure on the samples whose slope is known. Return None if no fold has such samples of both labels."""
+        usable = [(fold, slope, ~np.isnan(slope)) for fold, slope in zip(folds, slopes, strict=True)]
+        usable = [(fold, slope, known) for fold, slope, known in usable if fold.sides(among=known).complete]
+        alone = [fold.sides(slope, known) for fold, slope, known in usable]
         if (auc := mean_auc(alone)) is None:
             return None
-        gain = gain_interval([fold.sides(among=known) for fold, _, known in pairs], alone)
-        sloping = mean_auc([fold.sides(among=slope >= SLOPING_DEGREES) for fold, slope, _ in pairs])
+        gain = gain_interval([fold.sides(among=known) for fold, _, known in usable], alone)
+        sloping = mean_auc([fold.sides(among=slope >= SLOPING_DEGREES) for fold, slope, _ in usable])
         return cls(sum(len(fold.landslides) for fold in alone), auc, mean_curve(alone), gain, sloping)
 
 
 @dataclass(frozen=True)
 class Skill:
+    """The scored samples of each fold, and the measures that follow from them."""
+
     folds: Sequence[ScoredSamples]  # Each holds landslides and stable cells.
     confusion: Confusion
     is_index: bool
@@ -58,33 +65,39 @@ class Skill:
 
     @property
     def sides(self) -> list[Scores]:
+        """The scores of each fold's landslides and stable samples."""
         return [fold.sides() for fold in self.folds]
 
     @property
     def fold_auc(self) -> list[float]:
+        """The AUC of each fold."""
         return [fold.auc() for fold in self.sides]
 
     @property
     def auc(self) -> float:
+        """The mean of the folds' AUCs."""
         return float(np.mean(self.fold_auc))
 
     @property
     def interval(self) -> tuple[float, float]:
+        """The 95 % sampling interval of the AUC."""
         return auc_interval(self.sides)
 
     @property
     def against_area(self) -> list[Scores]:
-        """For success- and prediction-rate curves."""
+        """The scores of each fold's landslides and of its whole area, for success- and prediction-rate curves."""
         return [Scores(fold.sides().landslides, fold.area_score) for fold in self.folds]
 
     @property
     def rmse(self) -> float | None:
+        """The root mean squared error against 1 and 0, with both labels weighed equally. An index has none."""
         if self.is_index:
             return None
         landslides, others = (np.concatenate(side).astype(float) for side in zip(*self.sides, strict=True))
         return float(np.sqrt((np.mean((1 - landslides) ** 2) + np.mean(others**2)) / 2))
 
     def to_record(self) -> dict[str, Any]:
+        """Return all the measures as JSON data."""
         return {
             "auc": self.auc,
             "auc_ci": self.interval,

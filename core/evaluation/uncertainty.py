@@ -1,4 +1,4 @@
-"""How much a map would change with another inventory of the same size: refits to bootstrap resamples."""
+"""Bootstrap refits, which show how much a map would change with another inventory of the same size."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -21,10 +21,14 @@ AREA_CELLS = 20_000
 
 @dataclass(frozen=True)
 class BootstrapFits:
+    """The models that one method fits to bootstrap resamples of the training set."""
+
     scorers: Sequence[Scorer]
 
     @classmethod
     def fit(cls, configured: ConfiguredMethod, training: TrainingSet, progress: Progress) -> "BootstrapFits":
+        """Fit as many resamples as the settings ask for, each with a seed of its own."""
+
         def refit(number: int, step: Progress) -> Scorer:
             generator = np.random.default_rng([configured.settings.seed, number])
             reseeded = replace(configured, settings=replace(configured.settings, seed=int(generator.integers(2**31))))
@@ -33,7 +37,7 @@ class BootstrapFits:
         return cls(run_jobs([partial(refit, number) for number in range(configured.settings.bootstraps)], progress))
 
     def spread(self, values: Floats) -> Floats:
-        """The standard deviation of the scores, from running sums, so that memory does not grow with the refits."""
+        """Return the standard deviation of the refits' scores. Running sums keep the memory use constant."""
         total, squares = np.zeros((2, values.shape[1]))
         for scorer in self.scorers:
             scores = scorer.score(values).astype(float)
@@ -45,6 +49,8 @@ class BootstrapFits:
 
 @dataclass(frozen=True)
 class Uncertainty:
+    """The spread of the refits' scores, and how well their classes agree with the map's."""
+
     refits: int
     spread: Callable[[Floats], Floats]  # From values by (factor, sample).
     mean: float
@@ -55,7 +61,10 @@ class Uncertainty:
     def measure(
         cls, refits: BootstrapFits, scorer: Scorer, breaks: Sequence[float], design: SamplingDesign
     ) -> "Uncertainty":
-        """A refit's classes have the same areas as the map's, since its scores may be on a slightly other scale."""
+        """Compare the refits with the final model on a sample of the map.
+
+        A refit's classes are given the same areas as the map's, since its scores may be on a slightly different scale.
+        """
         values, edges = design.map_sample[:AREA_CELLS].values, np.array(breaks, np.float32)
         final, others = scorer.score(values), np.array([refit.score(values) for refit in refits.scorers])
         classes = np.array([count_below(carry_over(scores, scores, final), edges) for scores in others], int)
@@ -64,4 +73,5 @@ class Uncertainty:
         return cls(len(others), refits.spread, float(others.std(axis=0, ddof=1).mean()), same, near)
 
     def to_record(self) -> dict[str, float]:
+        """Return the figures as JSON data."""
         return {name: value for name, value in vars(self).items() if name != "spread"}

@@ -1,4 +1,4 @@
-"""What is known of a method without importing its mathematics."""
+"""The description of a method, which can be read without importing its mathematics."""
 
 from __future__ import annotations
 

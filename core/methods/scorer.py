@@ -1,4 +1,4 @@
-"""What the workflow asks of a method."""
+"""The interface of a fitted model, as the workflow uses it."""
 
 from typing import Any, Protocol
 
@@ -17,7 +17,7 @@ class Scorer(Protocol):
         """Whether a landslide weighs as much as it has sampled cells, and not 1."""
 
     def score(self, values: Floats) -> Floats:
-        """Float32 scores for values of (factor, cell). Threads call this at once."""
+        """Return Float32 scores for values by (factor, cell). Several threads may call this at once."""
 
     def to_record(self) -> dict[str, Any]:
         """Return the model as JSON data, which `MethodOptions.read` takes back."""

@@ -1,4 +1,4 @@
-"""What a study does unless told otherwise."""
+"""The default settings and methods of a study."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +14,11 @@ BASELINES = "logisticregression", "randomforest", "gradientboosting"
 
 @dataclass(frozen=True)
 class StudyOptions(Checked):
+    """The choice of methods that a study compares."""
+
     methods: Sequence[str] = choice((*ONE_OF_EACH, *BASELINES, "ensemble"), (*METHODS, "all"))
 
     @property
     def ids(self) -> list[str]:
+        """The ids of the chosen methods, in the order of the catalogue."""
         return [id for id in METHODS if id in self.methods or "all" in self.methods]

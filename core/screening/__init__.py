@@ -1,1 +1,1 @@
-"""Which factors repeat each other, and which matter."""
+"""The screening of factors, for collinearity and for importance."""

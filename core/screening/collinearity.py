@@ -1,4 +1,4 @@
-"""How far each factor is told by the others."""
+"""Collinearity: how well each factor is predicted by the others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,13 +16,15 @@ EXACT = 1e-9  # A tolerance below this is the rounding of Float32 values.
 
 @dataclass(frozen=True)
 class Collinearity:
+    """The correlations between the factors, and the tolerance of each."""
+
     names: Sequence[str]
     correlation: Floats
     tolerance: Floats  # 1 − R² of each factor's regression on the others.
 
     @classmethod
     def from_training(cls, training: TrainingSet) -> "Collinearity":
-        """On the samples. Classes and directions enter through their frequency ratios."""
+        """Measure on the training samples. Classes and directions enter through their frequency ratios."""
         values = (training.landslide_samples() + training.stable_samples()).values
         is_quantity = [[factor.kind is Kind.CONTINUOUS] for factor in training.factors]
         columns = np.where(is_quantity, values, RatioEncoder.fit(training)(values)).astype(float)
@@ -30,6 +32,7 @@ class Collinearity:
 
     @classmethod
     def from_columns(cls, names: Sequence[str], columns: Floats) -> "Collinearity":
+        """Measure on values by (factor, sample). A constant factor correlates with no other."""
         centred = (columns - columns.mean(axis=1, keepdims=True)) * (np.ptp(columns, axis=1, keepdims=True) > 0)
         centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), np.finfo(float).tiny)
         correlation = centred @ centred.T
@@ -40,14 +43,16 @@ class Collinearity:
         return cls(names, correlation, np.where(tolerance < EXACT, 0, np.minimum(tolerance, 1)))
 
     def rows(self) -> list[dict[str, object]]:
+        """Return each factor's name, variance inflation factor (VIF = 1 / tolerance) and tolerance."""
         pairs = zip(self.names, self.tolerance.tolist(), strict=True)
         return [{"factor": name, "vif": 1 / share if share else np.inf, "tolerance": share} for name, share in pairs]
 
     @property
     def flagged(self) -> list[str]:
+        """The names of the factors whose VIF is above `COLLINEAR_VIF`."""
         return [name for name, share in zip(self.names, self.tolerance, strict=True) if share < 1 / COLLINEAR_VIF]
 
     def closest(self, row: int) -> tuple[str, float]:
-        """The other factor that correlates most with this one, and how much."""
+        """Return the name of the other factor that correlates most with this one, and their correlation."""
         other = int(np.argmax(np.abs(self.correlation[row]) - 2 * (np.arange(len(self.names)) == row)))
         return self.names[other], float(self.correlation[row, other])

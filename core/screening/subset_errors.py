@@ -26,36 +26,34 @@ class SubsetErrors:
         scaling = Scaling.from_rows(rows)
         features = scaling(rows.inputs)[:-1]
         of_feature = [encoder.inputs[number] for number in scaling.inputs]
-        owner, bends = (
-            np.array([given.row for given in of_feature]),
-            [given.transform is Transform.VALUE for given in of_feature],
-        )
-        self._owner = np.append(owner, owner[bends])
-        columns = np.vstack([features, features[bends] ** 2, rows.is_landslide])
-        held, taught = [], []
+        owner = np.array([given.row for given in of_feature])
+        is_quantity = [given.transform is Transform.VALUE for given in of_feature]
+        self._owner = np.append(owner, owner[is_quantity])
+        columns = np.vstack([features, features[is_quantity] ** 2, rows.is_landslide])
+        test, train = [], []
         for number in np.unique(fold):
             inside = _balanced(rows.weights, rows.is_landslide, fold == number)
             outside = _balanced(rows.weights, rows.is_landslide, fold != number)
             centred = columns - np.average(columns, axis=1, weights=outside)[:, None]
-            held.append((centred * inside) @ centred.T / inside.sum())
-            taught.append((centred * outside) @ centred.T + RIDGE * np.eye(len(columns)))
-        self._held, self._taught = np.array(held), np.array(taught)
+            test.append((centred * inside) @ centred.T / inside.sum())
+            train.append((centred * outside) @ centred.T + RIDGE * np.eye(len(columns)))
+        self._test, self._train = np.array(test), np.array(train)
         self._known: dict[bytes, float] = {}
         self.factors = len(training.factors)
 
     def __call__(self, chosen: Bools) -> float:
-        """Each subset is worked out once."""
+        """Return the error with the chosen factors. Each subset is computed only once."""
         if (key := chosen.tobytes()) not in self._known:
             columns = np.flatnonzero(np.append(chosen[self._owner], True))
-            taught, held = (sums[:, columns[:, None], columns] for sums in (self._taught, self._held))
-            slopes = np.linalg.solve(taught[:, :-1, :-1], taught[:, :-1, -1:])[..., 0]
-            miss = np.column_stack([slopes, -np.ones(len(slopes))])
-            self._known[key] = float(np.einsum("fi,fij,fj->", miss, held, miss)) / len(held)
+            train, test = (sums[:, columns[:, None], columns] for sums in (self._train, self._test))
+            slopes = np.linalg.solve(train[:, :-1, :-1], train[:, :-1, -1:])[..., 0]
+            residual = np.column_stack([slopes, -np.ones(len(slopes))])
+            self._known[key] = float(np.einsum("fi,fij,fj->", residual, test, residual)) / len(test)
         return self._known[key]
 
 
 def _folds(samples: Samples) -> Ints:
-    """The regions, where all of them hold both sides. Else whole landslides, dealt out in turn."""
+    """Return the regions as folds if all hold both labels. Otherwise assign whole landslides to folds in turn."""
     sides = [samples.fold[side] for side in (samples.is_landslide, ~samples.is_landslide)]
     if len(regions := np.unique(sides[0])) > 1 and np.array_equal(regions, np.unique(sides[1])):
         return samples.fold
@@ -66,6 +64,6 @@ def _folds(samples: Samples) -> Ints:
 
 
 def _balanced(weights: Floats, is_landslide: Bools, part: Bools) -> Floats:
-    """The weights of a part of the samples, with its stable ones as heavy as its landslides."""
+    """Return the weights of a part of the samples, with its stable ones as heavy as its landslides."""
     stable, landslides = np.bincount(is_landslide, weights * part)
     return weights * part * np.where(is_landslide, 1, landslides / stable)

@@ -18,7 +18,7 @@ SWARM = ParticleSwarm(inertia=0.7, cognitive=1.5, social=1.5, bound=np.inf, top_
 
 @dataclass(frozen=True)
 class SwarmImportance:
-    """For each size k, a swarm looks for the best k factors. A particle's k largest keys name its subset."""
+    """The best subset of the factors that a swarm found for each size."""
 
     subsets: Bools  # Size, factor.
     curves: Sequence[Sequence[float]]  # Per size, the least error so far.
@@ -27,6 +27,7 @@ class SwarmImportance:
     def search(
         cls, errors: SubsetErrors, settings: ImportanceSettings, seed: int, progress: Progress
     ) -> "SwarmImportance":
+        """Run one swarm for each size k. A particle has a key for each factor, and its k largest are its subset."""
         generator, count = np.random.default_rng(seed), errors.factors
         subsets, curves = [np.zeros(count, bool)], []
         for size, step in enumerate(progress.split(*[1] * count), 1):
@@ -46,6 +47,7 @@ class SwarmImportance:
 
     @property
     def errors(self) -> list[float]:
+        """The error of the best subset of each size."""
         return [curve[-1] for curve in self.curves]
 
 

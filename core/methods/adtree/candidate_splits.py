@@ -1,7 +1,7 @@
 """The ways to cut a set of rows in two, and what each costs.
 
 A weight is a complex number here: real for a landslide and imaginary for stable ground. One sum then adds up both
-classes, and one pass over the sorted rows prices every question.
+classes, and one pass over the sorted rows gives the cost of every split.
 """
 
 from dataclasses import dataclass, replace
@@ -22,16 +22,17 @@ ONE_EACH = 1 + 1j  # Added to the weight of any set, so that a class without row
 
 @dataclass(frozen=True)
 class CandidateSplits:
-    """Of some rows of a table. The table is sorted once, and every subset inherits its order."""
+    """The possible splits of some rows of a table. The table is sorted once, and subsets inherit its order."""
 
     inputs: Floats  # Of the whole table, like the next two.
     is_landslide: Bools
-    levels: dict[int, Floats]  # Those on offer, for each nominal input.
-    gap: float  # Neighbouring values need to be further apart than this to offer a threshold.
+    levels: dict[int, Floats]  # The codes to split on, for each nominal input.
+    gap: float  # Neighbouring values need to be further apart than this to have a threshold between them.
     order: Ints  # By (input, rank): the rows of the set.
 
     @classmethod
     def from_rows(cls, rows: Rows, gap: float) -> "CandidateSplits":
+        """Sort the rows by each input, and list the codes of the nominal inputs."""
         inputs = np.ascontiguousarray(rows.inputs)
         levels = {input: np.unique(inputs[input]) for input in np.flatnonzero(rows.is_categorical).tolist()}
         offered = {input: codes[:1] if len(codes) == 2 else codes for input, codes in levels.items()}
@@ -39,11 +40,12 @@ class CandidateSplits:
         return cls(inputs, rows.is_landslide, offered, gap, inputs.argsort(axis=1, kind="stable"))
 
     def within(self, chosen: Bools) -> "CandidateSplits":
+        """Return the splits of those rows that a mask over the whole table selects."""
         kept = self.order.compress(chosen.take(self.order).ravel())
         return replace(self, order=kept.reshape(len(self.order), -1))
 
     def costs(self, weights: Weights) -> Floats:
-        """Half of what each cut's two sides add to Z."""
+        """Return half of what each split's two sides add to Z: the sum over both of √((W₊ + 1)(W₋ + 1))."""
         starts, stops = self._ranges
         sums = np.empty(self.order.size + 1, complex)
         sums[0] = 0
@@ -58,6 +60,7 @@ class CandidateSplits:
         return costs
 
     def condition(self, cut: int) -> Condition:
+        """Return the condition of the split at this position in `costs`."""
         for input, codes in self.levels.items():
             if cut < len(codes):
                 return Condition(input, True, float(codes[cut]))
@@ -69,7 +72,7 @@ class CandidateSplits:
 
     @cached_property
     def _ranges(self) -> tuple[Ints, Ints]:
-        """Where each cut's yes side starts and stops in the flattened order. Nominal cuts come first."""
+        """The start and stop of each split's yes side in the flattened order. Nominal splits come first."""
         count, size = self.order.shape
         values = self.inputs.take(self.order + self.inputs.shape[1] * np.arange(count)[:, None])
         offered = np.zeros((count, size), bool)  # Just before each rank.

@@ -1,4 +1,4 @@
-"""A tree's questions in the user's terms: factor and class names, and thresholds in the factor's units."""
+"""A tree's conditions in the user's terms: factor and class names, and thresholds in the factor's units."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -12,14 +12,13 @@ from .tree import Condition
 
 
 def worded(condition: Condition, encoder: Encoder, others: Sequence[Condition]) -> tuple[str, str]:
-    """What yes and no say of a cell. A threshold gets the digits that tell it from those of the others."""
+    """Describe a condition's yes and no sides. A threshold gets enough digits to tell it from the `others`."""
     given, value = encoder.inputs[condition.input], condition.value
     name = given.factor.name
     if isinstance(encoder, RatioEncoder):
         labels = encoder.ratios.factor_classes[given.row].labels
-        below = (
-            encoder.ratios.weights[given.row].astype(np.float32).astype(float) < value
-        )  # As the encoder rounds them.
+        ratios = encoder.ratios.weights[given.row].astype(np.float32)  # As the encoder rounds them.
+        below = ratios.astype(float) < value
         yes, no = (f"{name}: {'; '.join(compress(labels, side)) or 'no class'}" for side in (below, ~below))
         return yes, no
     if given.transform is Transform.CODE:

@@ -1,4 +1,7 @@
-"""Growing one tree: each iteration adds the question, at any node, that leaves the least Z."""
+"""The growth of one tree. Each iteration adds the condition, at any node, that leaves the least Z.
+
+Z is Freund and Mason's criterion: 2√(W₊·W₋) for each side of a split, plus the weight of the rows outside the node.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,7 +19,7 @@ KEPT_RANKS = 20_000_000  # Of all nodes' sorted rows, at up to 24 bytes each. Fu
 
 
 def grow(cuts: CandidateSplits, weights: Floats, iterations: int, progress: Progress) -> Tree:
-    """From the rows of `cuts`. The weights are of the whole table."""
+    """Grow a tree on the rows of `cuts`. The weights are those of the whole table."""
     growth = _Growth(cuts, np.where(cuts.is_landslide, weights, 1j * weights), progress)
     if growth.nodes[0].is_mixed:
         for _ in progress.each(range(iterations)):
@@ -25,6 +28,7 @@ def grow(cuts: CandidateSplits, weights: Floats, iterations: int, progress: Prog
 
 
 def half_log_odds(weight: complex) -> float:
+    """Return ln((W₊ + 1) / (W₋ + 1)) / 2, where W₊ is the real part of the weight and W₋ the imaginary."""
     smoothed = weight + ONE_EACH
     return log(smoothed.real / smoothed.imag) / 2
 
@@ -39,7 +43,7 @@ class _Node:
     sides: dict[Condition, list["_Node"]] = field(default_factory=dict)
 
     def searchable(self) -> Iterator["_Node"]:
-        """Depth first, which is the order that settles ties."""
+        """Yield the nodes that hold both labels, depth first, which is the order that settles ties."""
         if self.is_mixed:
             yield self
             for sides in self.sides.values():
@@ -57,10 +61,10 @@ class _Growth:
         self._boost(self._new_node(cuts.order[0], cuts))
 
     def best(self) -> tuple[_Node, Condition]:
-        """The least Z is the greatest gain: a node's weight, less what its two sides cost."""
+        """Find the split with the least Z, which has the greatest gain: its node's weight less its sides' cost."""
         root = self.nodes[0]
         tie = TIE * abs(self._weight(root) + ONE_EACH)
-        most, best = -inf, (root, Condition(0, False, 0.0))  # Weka's question when none is on offer.
+        most, best = -inf, (root, Condition(0, False, 0.0))  # Weka's condition when there is no candidate.
         for node in root.searchable():
             weight = self._weight(node)
             half = (weight.real + weight.imag) / 2

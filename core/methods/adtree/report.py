@@ -1,4 +1,4 @@
-"""A single tree drawn, and how much each factor contributes to one tree or many."""
+"""The report's drawing of a single tree, and each factor's contribution to one tree or many."""
 
 from typing import NamedTuple, cast
 
@@ -22,6 +22,8 @@ MOST_SAMPLES = 20_000
 
 
 class Contribution(NamedTuple):
+    """A factor's share of the variation in the margins, and the numbers of tests and trees that use it."""
+
     name: str
     share: float
     tests: int
@@ -30,7 +32,9 @@ class Contribution(NamedTuple):
 
 @sections.register
 def trees(ensemble: TreeEnsemble, result: Assessment, progress: Progress) -> list[Section]:
-    encoder, (samples, weights) = cast(FittedPipeline, result.scorer).encoder, result.design.final.weighted_samples()
+    """Return the section on the factors' contributions, after a drawing of the tree if there is only one."""
+    encoder = cast(FittedPipeline, result.scorer).encoder
+    samples, weights = result.design.final.weighted_samples()
     chosen = slice(None, None, len(samples) // MOST_SAMPLES + 1)
     inputs, weights, is_landslide = encoder(samples.values[:, chosen]), weights[chosen], samples.is_landslide[chosen]
     found = []
@@ -49,7 +53,7 @@ def trees(ensemble: TreeEnsemble, result: Assessment, progress: Progress) -> lis
 def contributions(
     ensemble: TreeEnsemble, encoder: Encoder, inputs: Floats, weights: Floats, progress: Progress
 ) -> list[Contribution]:
-    """Greatest first. A factor's is the standard deviation of what its tests add to the trees' margins."""
+    """Rank the factors by the standard deviation of what their tests add to the trees' margins."""
     names = list({given.row: given.factor.name for given in encoder.inputs}.values())
     added = np.zeros((len(names), len(weights)))
     tests = np.zeros((len(names), len(ensemble.trees)), int)

@@ -1,4 +1,4 @@
-"""Growing one tree, and four ensembles of trees."""
+"""The training of one tree, and of four ensembles of trees."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -20,7 +20,7 @@ from .tree_ensembles import Average, Sum, Vote
 
 WEKA_SMALL = 1e-6  # Weka takes numbers this close for equal.
 MAX_WEIGHT = 1e12  # In all. Far beyond it, rounding swamps the 1 that is added to each class.
-MAX_CARDS = 10**9 - 1  # That NumPy can deal.
+MAX_COPIES = 10**9 - 1  # The most that NumPy's hypergeometric sampler takes.
 
 
 def single_tree(options: TreeOptions, rows: Rows, generator: Generator, progress: Progress) -> Average:
@@ -41,13 +41,13 @@ def dagging(options: DaggingOptions, rows: Rows, generator: Generator, progress:
     """Average trees that each learn from one of several disjoint, stratified folds (Ting and Witten 1997)."""
     table = _Table.from_rows(options, rows, is_random=True)
     rows = table.rows
-    cards = np.minimum(np.ceil(table.copies), MAX_CARDS // len(rows)).astype(np.int64)
-    if options.members > cards.sum():
+    copies = np.minimum(np.ceil(table.copies), MAX_COPIES // len(rows)).astype(np.int64)
+    if options.members > copies.sum():
         raise BadValue(
-            f"MEMBERS is {options.members}, but there are only {cards.sum()} training rows to deal into folds. "
+            f"MEMBERS is {options.members}, but there are only {copies.sum()} training rows to deal into folds. "
             "Choose fewer members."
         )
-    folds = (rows.weights * hand / cards for hand in _deal(cards, rows, options.members, generator))
+    folds = (rows.weights * fold / copies for fold in _stratified_folds(copies, rows, options.members, generator))
     return table.average(folds, options.members, progress)
 
 
@@ -96,7 +96,7 @@ def real_adaboost(options: RealAdaBoostOptions, rows: Rows, generator: Generator
 
 class _Table(NamedTuple):
     rows: Rows
-    copies: Floats  # How many rows each stands for when rows are counted, drawn or dealt.
+    copies: Floats  # How many rows each stands for when rows are counted, drawn or split into folds.
     cuts: CandidateSplits
     iterations: int
 
@@ -122,14 +122,14 @@ class _Table(NamedTuple):
         return tree, tree.margin(tree.answers(self.cuts.inputs))
 
 
-def _deal(cards: Ints, rows: Rows, members: int, generator: Generator) -> Iterator[Ints]:
-    """How many of each row's cards each fold gets. The dealing runs on from one class into the next."""
-    piles = [cards * rows.is_landslide, cards * ~rows.is_landslide]
-    if generator.random() * cards.sum() >= piles[0].sum():  # The class of the first card leads.
-        piles.reverse()
-    leading, total = piles[0].sum(), cards.sum()
+def _stratified_folds(copies: Ints, rows: Rows, members: int, generator: Generator) -> Iterator[Ints]:
+    """Yield how many copies of each row each fold gets. Folds take turns, through one class and then the other."""
+    remaining = [copies * rows.is_landslide, copies * ~rows.is_landslide]
+    if generator.random() * copies.sum() >= remaining[0].sum():  # The class of the first copy leads.
+        remaining.reverse()
+    leading, total = remaining[0].sum(), copies.sum()
     for fold in range(members):
         first, both = (len(range(fold, count, members)) for count in (leading, total))
-        hands = list(map(generator.multivariate_hypergeometric, piles, (first, both - first)))
-        piles = [pile - hand for pile, hand in zip(piles, hands, strict=True)]
-        yield hands[0] + hands[1]
+        drawn = list(map(generator.multivariate_hypergeometric, remaining, (first, both - first)))
+        remaining = [left - taken for left, taken in zip(remaining, drawn, strict=True)]
+        yield drawn[0] + drawn[1]

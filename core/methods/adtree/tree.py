@@ -14,32 +14,36 @@ BYTES = patterns(8)
 
 
 class Condition(NamedTuple):
-    """Whether an input is below a value or, if it is nominal, equal to it."""
+    """A test of whether an input is below a value or, if it is nominal, equal to it."""
 
     input: int
     is_nominal: bool
     value: float
 
     def evaluate(self, inputs: Floats) -> Bools:
+        """Return whether the condition holds for each row of inputs by (input, row)."""
         values = inputs[self.input].astype(float, copy=False)
         return values == self.value if self.is_nominal else values < self.value
 
 
 @dataclass(frozen=True)
 class Tree:
-    """Node 0 is the root. Question k is asked at node `parents[k]`: yes leads to node 2k + 1, and no to 2k + 2."""
+    """An alternating decision tree, whose margin is the sum of the values of the nodes that a row reaches.
+
+    Node 0 is the root. Condition k is tested at node `parents[k]`: yes leads to node 2k + 1, and no to 2k + 2.
+    """
 
     parents: Sequence[int]
     conditions: Sequence[Condition]
     values: Floats  # Per node.
 
     def answers(self, inputs: Floats) -> Bools:
-        """By (question, row), whether or not the row reaches the question."""
+        """Evaluate every condition, by (condition, row), whether or not the row reaches it."""
         answers = [condition.evaluate(inputs) for condition in self.conditions]
         return np.array(answers, bool).reshape(len(answers), inputs.shape[1])
 
     def reached(self, answers: Bools) -> Bools:
-        """By (node, row)."""
+        """Return whether each row reaches each node, by (node, row)."""
         reached = np.ones((len(self.values), answers.shape[1]), bool)
         for parent, answer, yes, no in zip(self.parents, answers, reached[1::2], reached[2::2], strict=True):
             np.logical_and(reached[parent], answer, out=yes)
@@ -47,7 +51,7 @@ class Tree:
         return reached
 
     def margin(self, answers: Bools) -> Floats:
-        """The sum of the values that each row reaches, looked up for eight nodes at a time."""
+        """Return the sum of the values that each row reaches, looked up for eight nodes at a time."""
         reached, margin = self.reached(answers), np.zeros(answers.shape[1])
         for start in range(0, len(reached), 8):
             values = self.values[start : start + 8, None]
@@ -55,6 +59,7 @@ class Tree:
         return margin
 
     def to_record(self) -> dict[str, Any]:
+        """Return the root's value and the tests as JSON data."""
         sides = self.values[1:].reshape(-1, 2).tolist()
         tests = [
             {"node": parent, "input": input, "equals" if is_nominal else "below": value, "yes": yes, "no": no}
@@ -64,6 +69,7 @@ class Tree:
 
     @classmethod
     def from_record(cls, record: dict[str, Any], inputs: int) -> "Tree":
+        """Rebuild a tree, and check that its tests name only nodes and inputs that exist."""
         tests = record["tests"]
         if not isinstance(tests, list) or len(tests) > MAX_TESTS:
             raise ValueError(f"a tree is a list of at most {MAX_TESTS} tests")

@@ -14,24 +14,27 @@ from .bits import packed, patterns
 from .condition_batch import ConditionBatch
 from .tree import Tree
 
-TABLE_CONDITIONS = 12  # Trees up to this size have their opinion of every pattern of answers worked out beforehand.
+TABLE_CONDITIONS = 12  # Trees up to this size are scored from a table with an entry for every pattern of answers.
 CHUNK, BATCH = 8192, 10  # So many rows and trees have answers that stay in the processor's cache.
 
 
 @dataclass(frozen=True)
 class TreeEnsemble(ABC):
-    """The score follows from the sum of the trees' opinions, each multiplied by that tree's say."""
+    """A predictor whose score follows from the weighted sum of its trees' contributions."""
 
     trees: Sequence[Tree]
     member_weights: Sequence[float]
 
     @abstractmethod
-    def contribution(self, margin: Floats) -> Floats: ...
+    def contribution(self, margin: Floats) -> Floats:
+        """Return what a tree with this margin adds to the sum, before it is weighted."""
 
     def score(self, total: Floats) -> Floats:
+        """Turn the weighted sum into a score from 0 to 1. By default, divide it by the total weight."""
         return np.minimum(total / sum(self.member_weights), 1)
 
     def predict(self, inputs: Floats) -> Floats:
+        """Return scores from 0 to 1 for inputs by (input, row)."""
         total = np.zeros(inputs.shape[1])
         for start in range(0, len(total), CHUNK):
             part = total[start : start + CHUNK]
@@ -46,9 +49,8 @@ class TreeEnsemble(ABC):
                 for table, numbers in zip(self._tables[members], packed(answers), strict=True):
                     yield table.take(numbers, mode="wrap")  # The fastest mode; no number is out of range.
             else:
-                for tree, weight, own in zip(
-                    self.trees[members], self.member_weights[members], answers.swapaxes(0, 1), strict=True
-                ):
+                trees, weights = self.trees[members], self.member_weights[members]
+                for tree, weight, own in zip(trees, weights, answers.swapaxes(0, 1), strict=True):
                     yield weight * self.contribution(tree.margin(own[: len(tree.conditions)]))
 
     @cached_property
@@ -64,15 +66,13 @@ class TreeEnsemble(ABC):
         return [weight * self.contribution(margin) for weight, margin in zip(self.member_weights, margins, strict=True)]
 
     def to_record(self) -> dict[str, Any]:
-        return {
-            "trees": [
-                {"say": weight, **tree.to_record()}
-                for tree, weight in zip(self.trees, self.member_weights, strict=True)
-            ]
-        }
+        """Return the trees as JSON data. Each one's weight is stored under the key "say"."""
+        members = zip(self.trees, self.member_weights, strict=True)
+        return {"trees": [{"say": weight, **tree.to_record()} for tree, weight in members]}
 
     @classmethod
     def from_record(cls, record: dict[str, Any], inputs: int) -> "TreeEnsemble":
+        """Rebuild the ensemble, or raise `ValueError` if its trees are missing or impossible."""
         trees, member_weights = _read_members(record, inputs)
         if not trees:
             raise ValueError("it has no tree")
@@ -80,14 +80,14 @@ class TreeEnsemble(ABC):
 
 
 class Average(TreeEnsemble):
-    """The mean probability."""
+    """An ensemble whose score is the mean of the trees' probabilities."""
 
     def contribution(self, margin: Floats) -> Floats:
         return logistic(margin)
 
 
 class Vote(TreeEnsemble):
-    """The share of the say that votes for a landslide. A lone tree gives its probability."""
+    """An ensemble whose score is the weighted share of votes for a landslide. A lone tree gives its probability."""
 
     def contribution(self, margin: Floats) -> Floats:
         return (margin > 0).astype(float) if len(self.trees) > 1 else logistic(margin)
@@ -95,7 +95,7 @@ class Vote(TreeEnsemble):
 
 @dataclass(frozen=True)
 class Sum(TreeEnsemble):
-    """The probability from a sum of half log-odds. It may have no tree."""
+    """An ensemble whose score is the probability from a sum of half log odds. It may have no tree."""
 
     start: float
     weight: float  # Of the training rows. One more row of each class draws a tree's probability towards a half.

@@ -15,6 +15,8 @@ LETTER = 0.07
 
 
 class Node(NamedTuple):
+    """One node of a tree as it is shown, with the shares of landslides and of stable ground that reach it."""
+
     number: int  # As in `Tree`.
     parent: int
     condition: str
@@ -24,12 +26,12 @@ class Node(NamedTuple):
 
     @property
     def test(self) -> int:
-        """From 1, in the order of growth."""
+        """The number of the test that leads here, counted from 1 in the order of growth."""
         return (self.number + 1) // 2
 
 
 def _outline(nodes: Sequence[Node], node: Node | None = None, depth: int = 0) -> Iterator[tuple[Node, int]]:
-    """Each node with its depth, and after it all that lies below it."""
+    """Yield each node with its depth, followed by all that lies below it."""
     node = node or nodes[0]
     yield node, depth
     for child in nodes[node.number + 1 :]:
@@ -38,6 +40,7 @@ def _outline(nodes: Sequence[Node], node: Node | None = None, depth: int = 0) ->
 
 
 def tree_figure(nodes: Sequence[Node]) -> Figure:
+    """Draw the nodes as an indented outline, with their values, conditions and shares."""
     lines = list(_outline(nodes))
     places = {node.number: (BOX + depth * INDENT, line) for line, (node, depth) in enumerate(lines)}
     texts = [shortened(node.condition, 80) for node in nodes]

@@ -23,24 +23,25 @@ MOST_BARS = 20
 
 @sections.register
 def class_weights(scorer: ClassWeights, result: Assessment, progress: Progress) -> list[Section]:
+    """Return the section that shows the class weights of every factor."""
     picture, tables = FactorPicture.from_result(result), scorer.table(result.design.final)
-    factors = [
-        {"factor": result.factors[row], "rows": rows, "figure": as_uri(_figure(scorer, row, rows, picture))}
-        for row, rows in progress.each(list(enumerate(tables)))
-    ]
+    factors = []
+    for row, rows in progress.each(list(enumerate(tables))):
+        figure = as_uri(_figure(scorer, row, rows, picture))
+        factors.append({"factor": result.factors[row], "rows": rows, "figure": figure})
     return [Section("bivariate/report.html", {"factors": factors, "scorer": scorer, "most_bars": MOST_BARS})]
 
 
 def _figure(scorer: ClassWeights, number: int, rows: list[dict[str, Any]], picture: FactorPicture | None) -> Figure:
-    scheme = scorer.factor_classes[number]
-    colours = _colours(scheme)
+    classes = scorer.factor_classes[number]
+    colours = _colours(classes)
     shown = np.sort(np.argsort([-row["cells"] for row in rows], kind="stable")[:MOST_BARS])
     height = max(0.55 + 0.17 * len(shown), min(2.7 * picture.frame.tallness, 2.3) if picture else 0, 1.7)
     figure = Figure((PAGE_WIDTH, height))
     if picture:
         values = picture.preview.values[number]
         map_axes = figure.add_axes((0.005, 0.02, 0.385, 0.96), anchor="W")
-        picture.frame.show(map_axes, painted(scheme.index(values), colours, np.isnan(values)), picture.preview.step)
+        picture.frame.show(map_axes, painted(classes.index(values), colours, np.isnan(values)), picture.preview.step)
 
     axes = figure.add_axes((0.66, 0.42 / height, 0.32, 1 - 0.47 / height))
     places, weights = np.arange(len(shown)), np.array([rows[i]["weight"] for i in shown])
@@ -58,10 +59,10 @@ def _figure(scorer: ClassWeights, number: int, rows: list[dict[str, Any]], pictu
     return figure
 
 
-def _colours(scheme: FactorClasses) -> list[str]:
-    size = scheme.size
-    if scheme.factor.kind is Kind.CATEGORICAL:
+def _colours(classes: FactorClasses) -> list[str]:
+    size = classes.size
+    if classes.factor.kind is Kind.CATEGORICAL:
         return [CATEGORIES[number % len(CATEGORIES)] for number in range(size)]
-    if scheme.factor.kind is Kind.CIRCULAR:
+    if classes.factor.kind is Kind.CIRCULAR:
         return ["#ffffff", *map(to_hex, colormaps["twilight_shifted"](np.arange(size - 1) / (size - 1)))]
     return list(map(to_hex, colormaps["viridis"](np.linspace(0.05, 0.95, size))))

@@ -21,6 +21,8 @@ Weights = TypeVar("Weights", bound="ClassWeights")
 
 @dataclass(frozen=True)
 class ClassWeights(ABC):
+    """A scorer that adds up the weights of a cell's classes. A subclass gives the formula for the weights."""
+
     factor_classes: Sequence[FactorClasses]
     weights: Sequence[Floats]
 
@@ -33,10 +35,11 @@ class ClassWeights(ABC):
     @staticmethod
     @abstractmethod
     def weigh(counts: ClassCounts) -> dict[str, Floats]:
-        """The "weight" of each class, then any further statistics. No class is empty."""
+        """Return the "weight" of each class, then any further statistics. No class given is empty."""
 
     @classmethod
     def statistics(cls, counts: ClassCounts) -> dict[str, Floats]:
+        """Return the columns of `weigh` for all classes, with the neutral weight for the empty ones."""
         seen = counts.cells > 0
         columns = {}
         for name, values in cls.weigh(ClassCounts._make(column[seen] for column in counts)).items():
@@ -46,49 +49,47 @@ class ClassWeights(ABC):
 
     @classmethod
     def table(cls, training: TrainingSet) -> list[list[dict[str, Any]]]:
-        """Per factor, one row for each class."""
+        """Return a table for each factor, with each class's counts, statistics and bounds in one row."""
         tables = []
-        for scheme, counts in zip(training.factor_classes, training.class_counts(), strict=True):
+        for classes, counts in zip(training.factor_classes, training.class_counts(), strict=True):
             columns = {"cells": counts.cells, "landslide_cells": counts.landslide_cells, **cls.statistics(counts)}
-            rows = zip(scheme.labels, *(column.tolist() for column in columns.values()), scheme.bounds, strict=True)
-            names = ("class", *columns)
-            tables.append(
-                [
-                    {"factor": scheme.factor.name, **dict(zip(names, row, strict=True)), **bounds}
-                    for *row, bounds in rows
-                ]
-            )
+            rows: list[dict[str, Any]] = [{"factor": classes.factor.name, "class": label} for label in classes.labels]
+            for number, (row, bounds) in enumerate(zip(rows, classes.bounds, strict=True)):
+                row |= {name: column[number].item() for name, column in columns.items()} | bounds
+            tables.append(rows)
         return tables
 
     @classmethod
     def from_training(cls: type[Weights], training: TrainingSet) -> Weights:
+        """Weigh every class of every factor from the training set's counts."""
         return cls(training.factor_classes, [cls.statistics(counts)["weight"] for counts in training.class_counts()])
 
     def weights_at(self, values: Floats) -> Iterator[Floats]:
-        """Factor by factor, the weight of each cell's class."""
-        for scheme, weights, row in zip(self.factor_classes, self.weights, values, strict=True):
-            yield np.append(weights, self.neutral).astype(np.float32).take(scheme.index(row))
+        """Yield the weight of each cell's class, factor by factor."""
+        for classes, weights, row in zip(self.factor_classes, self.weights, values, strict=True):
+            yield np.append(weights, self.neutral).astype(np.float32).take(classes.index(row))
 
     def score(self, values: Floats) -> Floats:
+        """Return the sum of each cell's class weights, for values by (factor, cell)."""
         total = np.zeros(values.shape[1], np.float32)
         for weights in self.weights_at(values):
             total += weights
         return total
 
     def to_record(self) -> dict[str, Any]:
-        return {
-            "breaks": [list(scheme.breaks) for scheme in self.factor_classes],
-            "weights": [weights.tolist() for weights in self.weights],
-        }
+        """Return the breaks and the weights as JSON data."""
+        breaks = [list(classes.breaks) for classes in self.factor_classes]
+        return {"breaks": breaks, "weights": [weights.tolist() for weights in self.weights]}
 
     @classmethod
     def from_record(cls: type[Weights], record: dict[str, Any], factors: Sequence[Factor]) -> Weights:
+        """Rebuild the scorer, and check that the weights are possible and match the classes."""
         if any(len(numbers) > MAX_CLASSES for numbers in record["breaks"]):
             raise ValueError("a factor has too many classes")
         breaks = (tuple(finite_numbers(numbers, rising=True).tolist()) for numbers in record["breaks"])
         factor_classes = [FactorClasses(*pair) for pair in zip(factors, breaks, strict=True)]
         weights = [finite_numbers(numbers) for numbers in record["weights"]]
-        if [len(numbers) for numbers in weights] != [scheme.size for scheme in factor_classes]:
+        if [len(numbers) for numbers in weights] != [classes.size for classes in factor_classes]:
             raise ValueError("the weights do not match the classes")
         if any(np.abs(numbers).max() > MAX_CELLS for numbers in weights):  # The ratio of one cell to a whole map.
             raise ValueError("a weight is impossible")
@@ -96,7 +97,7 @@ class ClassWeights(ABC):
 
 
 class FrequencyRatio(ClassWeights):
-    """s / E."""
+    """The frequency ratio, s / E."""
 
     weight_name = "Frequency ratio"
     explanation = "A class's frequency ratio is its share of the landslide cells over its share of all cells."
@@ -108,7 +109,7 @@ class FrequencyRatio(ClassWeights):
 
 
 class StatisticalIndex(ClassWeights):
-    """ln(s / E), or ln(0.5 / (E + 0.5)) for a class with no landslide."""
+    """The statistical index, ln(s / E), or ln(0.5 / (E + 0.5)) for a class with no landslide."""
 
     weight_name = "Statistical index"
     explanation = (
@@ -143,7 +144,7 @@ class WeightsOfEvidence(ClassWeights):
 
 
 def _evidence(found: Floats | Ints, others: Ints) -> tuple[Floats, Floats, Floats]:
-    """W⁺, W⁻ and the standard error of their difference."""
+    """Return W⁺, W⁻ and the standard error of their difference."""
     # Landslide or not, by inside or outside, by class.
     table = np.array([[found, found.sum() - found], [others, others.sum() - others]], float)
     by_chance = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / table.sum(axis=(0, 1))
@@ -161,5 +162,5 @@ def _expected(counts: ClassCounts) -> Floats:
 
 
 def _in_place_of_none(expected: Floats) -> Floats:
-    """A stand-in for a count of 0. It is under ½, and also under chance, so a tiny empty class stays negative."""
+    """Return a stand-in for a count of 0. It is under ½ and under chance, so a tiny empty class stays negative."""
     return 0.5 * expected / (expected + 0.5)

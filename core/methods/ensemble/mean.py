@@ -17,50 +17,60 @@ SHARES = np.linspace(0, 1, 101)
 
 
 class Member(NamedTuple):
+    """One fitted method of an ensemble."""
+
     method: Method
     scorer: Scorer
     percentiles: Floats  # Of an index on stable ground, which put it on a scale of 0 to 1. Others have none.
 
     def score(self, values: Floats) -> Floats:
+        """Return scores from 0 to 1. An index is turned into its percentile on stable ground."""
         scores = self.scorer.score(values)
         return np.interp(scores, self.percentiles, SHARES) if self.scorer.is_index else scores
+
+    def to_record(self) -> dict[str, Any]:
+        """Return the member as JSON data."""
+        return {"method": self.method.id, "scorer": self.scorer.to_record(), "percentiles": self.percentiles.tolist()}
 
 
 @dataclass(frozen=True)
 class Ensemble:
+    """A scorer that takes the mean of its members' scores."""
+
     members: Sequence[Member]
 
     is_index: ClassVar[bool] = False
 
     @property
     def counts_cells(self) -> bool:
+        """Whether any member weighs a landslide by its number of cells."""
         return any(member.scorer.counts_cells for member in self.members)
 
     @classmethod
     def from_members(cls, fitted: Sequence[tuple[Method, Scorer]], training: TrainingSet) -> "Ensemble":
-        def percentiles(scorer: Scorer) -> Floats:
-            return (
-                np.quantile(scorer.score(training.stable_samples().values), SHARES) if scorer.is_index else SHARES[:0]
-            )
-
-        return cls([Member(method, scorer, percentiles(scorer)) for method, scorer in fitted])
+        """Combine fitted methods, and find the percentiles of each index on the stable training samples."""
+        members = []
+        for method, scorer in fitted:
+            percentiles = SHARES[:0]
+            if scorer.is_index:
+                percentiles = np.quantile(scorer.score(training.stable_samples().values), SHARES)
+            members.append(Member(method, scorer, percentiles))
+        return cls(members)
 
     def score(self, values: Floats) -> Floats:
+        """Return the members' mean score, for values by (factor, cell)."""
         total = np.zeros(values.shape[1], np.float32)
         for member in self.members:
             total += member.score(values)
         return total / len(self.members)
 
     def to_record(self) -> dict[str, Any]:
-        return {
-            "members": [
-                {"method": method.id, "scorer": scorer.to_record(), "percentiles": percentiles.tolist()}
-                for method, scorer, percentiles in self.members
-            ]
-        }
+        """Return the members as JSON data."""
+        return {"members": [member.to_record() for member in self.members]}
 
     @classmethod
     def from_record(cls, record: dict[str, Any], factors: Sequence[Factor]) -> "Ensemble":
+        """Rebuild the ensemble, or raise `ValueError` if its members are impossible."""
         if not 0 < len(record["members"]) <= len(SINGLE_METHODS):
             raise ValueError("the number of members is impossible")
         return cls([_read_member(entry, factors) for entry in record["members"]])

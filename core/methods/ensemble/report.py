@@ -9,16 +9,11 @@ from .mean import Ensemble
 
 @sections.register
 def ensemble(scorer: Ensemble, result: Assessment, progress: Progress) -> list[Section]:
-    cross_validation = result.cross_validation
-    folds = (
-        zip(cross_validation.test.folds, cross_validation.fold_scorers, strict=True)
-        if cross_validation and cross_validation.test
-        else ()
-    )
-    aucs = [
-        [fold.sides(member.score(fold.samples.values)).auc() for member in fitted.members]
-        for fold, fitted in folds
-        if isinstance(fitted, Ensemble)
-    ]
+    """Return the section on each member's test AUC, and the explanation of the whole ensemble."""
+    validation, aucs = result.cross_validation, []
+    if validation and validation.test:
+        for fold, fitted in zip(validation.test.folds, validation.fold_scorers, strict=True):
+            if isinstance(fitted, Ensemble):
+                aucs.append([fold.sides(member.score(fold.samples.values)).auc() for member in fitted.members])
     members = [(member, [row[number] for row in aucs]) for number, member in enumerate(scorer.members)]
     return [Section("ensemble/report.html", members), explanation(scorer, result, progress)]

@@ -69,10 +69,9 @@ SOURCES = {
     "Statistics 29, 1189–1232.",
 }
 _method = partial(Method, packages=("scikit-learn",), fit_seconds=0.7, cell_nanoseconds=1100)
+_boosting = partial(_method, cell_nanoseconds=250)
 FAMILY = [
     _method("randomforest", "Random forest", ForestOptions, SOURCES["randomforest"]),
     _method("extratrees", "Extra trees", ExtraTreesOptions, SOURCES["extratrees"]),
-    _method(
-        "gradientboosting", "Gradient boosting", BoostingOptions, SOURCES["gradientboosting"], cell_nanoseconds=250
-    ),
+    _boosting("gradientboosting", "Gradient boosting", BoostingOptions, SOURCES["gradientboosting"]),
 ]

@@ -1,7 +1,7 @@
 """Decision trees on features that are rounded to a few levels, scored for 64 cells at a time.
 
 A test's answers are packed one bit per cell, so a machine word takes 64 cells through a node. Each cell's turns, left
-or right at each depth, then spell the number of its leaf.
+or right at each depth, then form the number of its leaf.
 """
 
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ Words = NDArray[np.uint64]
 
 
 def levels_of(scaling: Scaling, inputs: Floats) -> Ints:
-    """Each feature from 0 to `LEVELS` − 1. The steps are Float32's, so a table and a map round alike."""
+    """Round each feature to a level from 0 to `LEVELS` − 1, in Float32, so that a table and a map round alike."""
     features = scaling(inputs.astype(np.float32, copy=False))[:-1]
     features += 1
     features *= (LEVELS - 0.01) / 2
@@ -34,14 +34,14 @@ def levels_of(scaling: Scaling, inputs: Floats) -> Ints:
 
 
 class Tree(NamedTuple):
-    """Nodes depth by depth. The children of a depth's tests make up the next depth: all left ones, then all right."""
+    """A decision tree, stored depth by depth. Each depth lists all the left children, and then all the right."""
 
     tests: list[int]  # Feature × LEVELS + the highest level that goes left; or LEAF.
     values: list[float]  # Per leaf.
 
     @classmethod
     def from_sklearn(cls, tree: Any, values: Floats) -> "Tree":
-        """From scikit-learn's, with a value for each of its nodes."""
+        """Convert a scikit-learn tree, given a value for each of its nodes."""
         depths = [np.array([0])]
         while len(splits := depths[-1][tree.children_left[depths[-1]] >= 0]):
             depths.append(np.append(tree.children_left[splits], tree.children_right[splits]))
@@ -51,6 +51,7 @@ class Tree(NamedTuple):
         return cls(tests.tolist(), values[nodes[is_leaf]].round(6).tolist())
 
     def depths(self) -> list[Ints]:
+        """Return the tests at each depth, or raise `ValueError` if they do not form a whole tree."""
         found: list[Ints] = []
         tests, start, count = np.array(self.tests), 0, 1
         while count and len(found) <= MAX_DEPTH:
@@ -85,7 +86,7 @@ class _TreeBatch:
 
     def add_to(self, total: Floats, answers: Words) -> None:
         # The turns of eight depths make a byte for each cell, and a word takes eight such bytes at once.
-        spelled = np.zeros((2, len(self._values), len(total) // 8), np.uint64)
+        paths = np.zeros((2, len(self._values), len(total) // 8), np.uint64)
         sides = np.full((1, answers.shape[1]), np.iinfo(np.uint64).max, np.uint64)
         for level, (rows, tests) in enumerate(self._steps):
             above, sides = sides.reshape(-1, answers.shape[1]), np.empty((2, *tests.shape, answers.shape[1]), np.uint64)
@@ -94,16 +95,15 @@ class _TreeBatch:
             left ^= right
             turned = np.unpackbits(np.bitwise_or.reduce(right).view(np.uint8), axis=1).view(np.uint64)
             turned <<= np.uint64(level % 8)
-            spelled[level // 8] |= turned
-        low, high = spelled.view(np.uint8)
-        for values, leaf in zip(
-            self._values, high * np.uint16(256) + low if len(self._steps) > 8 else low, strict=True
-        ):
+            paths[level // 8] |= turned
+        low, high = paths.view(np.uint8)
+        leaves = high * np.uint16(256) + low if len(self._steps) > 8 else low
+        for values, leaf in zip(self._values, leaves, strict=True):
             total += values.take(leaf, mode="clip")
 
 
 def _answers(levels: Ints) -> Words:
-    """For each test, the cells that go right. They are built up from the lowest bit of the level."""
+    """Return the cells that go right at each test, as bits. They are built up from the level's lowest bit."""
     above = np.zeros((len(levels), LEVELS, levels.shape[1] // 64), np.uint64)
     for bit in range(BITS):
         has = np.packbits(levels & np.uint8(2**bit), axis=1).view(np.uint64)[:, None]
@@ -115,6 +115,8 @@ def _answers(levels: Ints) -> Words:
 
 @dataclass(frozen=True)
 class Forest:
+    """A fitted forest or boosted ensemble, with the scaling of its inputs."""
+
     scaling: Scaling
     trees: Sequence[Tree]
     is_boosted: bool  # Whether the leaves add up to log odds. If not, their mean is the score.
@@ -122,12 +124,13 @@ class Forest:
     @cached_property
     def _batches(self) -> list[_TreeBatch]:
         nodes = [len(tree.tests) for tree in self.trees]
-        # Each tree of a grove takes the room of its largest, so one giant among stumps must not size it by the mean.
+        # Each tree of a batch takes the room of its largest, so the mean size alone must not set how many it holds.
         size = max(1, min(NODES_AT_ONCE * len(nodes) // sum(nodes), 8 * NODES_AT_ONCE // max(nodes)))
         alike = sorted(self.trees, key=lambda tree: len(tree.tests))
         return [_TreeBatch(alike[start : start + size]) for start in range(0, len(alike), size)]
 
     def predict(self, inputs: Floats) -> Floats:
+        """Return scores from 0 to 1 for inputs by (input, row)."""
         count = inputs.shape[1]
         answers = _answers(np.pad(levels_of(self.scaling, inputs), [(0, 0), (0, -count % 64)]))
         total = np.zeros(64 * answers.shape[1], np.float32)
@@ -136,11 +139,13 @@ class Forest:
         return logistic(total[:count]) if self.is_boosted else np.clip(total[:count] / len(self.trees), 0, 1)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the scaling and the trees as JSON data."""
         trees = [tree._asdict() for tree in self.trees]
         return {"scaling": self.scaling.to_record(), "is_boosted": self.is_boosted, "trees": trees}
 
     @classmethod
     def from_record(cls, record: dict[str, Any], inputs: int) -> "Forest":
+        """Rebuild the forest, and check that every tree is whole and tests only features that exist."""
         scaling = Scaling.from_record(record["scaling"], inputs)
         if not 0 < len(record["trees"]) <= MAX_TREES:
             raise ValueError("the number of trees is impossible")

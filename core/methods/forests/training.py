@@ -1,4 +1,4 @@
-"""scikit-learn grows the trees. Leaves grow with the root of the evidence."""
+"""The training of tree ensembles by scikit-learn. The least leaf grows with the square root of the total weight."""
 
 import numpy as np
 from numpy.random import Generator

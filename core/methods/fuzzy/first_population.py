@@ -13,7 +13,10 @@ FUZZINESS = 1.5  # With the usual 2, clusters of many factors all fall on the me
 
 
 def first_population(rows: Rows, size: int, max_rules: int, variation: Variation) -> Population:
-    """A rule describes one point of its outcome, by the inputs on which that point is least like the other's."""
+    """Make the first rule bases.
+
+    Each rule describes one point of its outcome, by the inputs on which that point is least like the other outcome.
+    """
     generator, usable = variation.generator, variation.usable
     centres, widths = variation.limits.even_sets()
     is_high = np.tile(np.arange(max_rules) % 2 == 1, (size, 1))
@@ -30,18 +33,18 @@ def first_population(rows: Rows, size: int, max_rules: int, variation: Variation
     # From 2 rules to the most, each of 1 term to the most.
     lengths = generator.integers(1, min(variation.max_terms, len(usable)) + 1, (size, max_rules))
     lengths[np.arange(max_rules) >= 2 + np.arange(size)[:, None] % (max_rules - 1)] = 0
-    telling = np.abs(contrast[..., usable]) * generator.uniform(0.5, 1, (size, max_rules, len(usable)))
-    is_named = np.argsort(np.argsort(-telling)) < lengths[..., None]
+    relevance = np.abs(contrast[..., usable]) * generator.uniform(0.5, 1, (size, max_rules, len(usable)))
+    is_named = np.argsort(np.argsort(-relevance)) < lengths[..., None]
     pushed = points + 2 * contrast * spread  # Away from the other outcome, which may share the point's nearest set.
     nearest = (pushed[..., None] > (centres[:, 1:] + centres[:, :-1]) / 2).sum(axis=-1)
     terms = np.zeros(points.shape, np.int8)
     terms[..., usable] = is_named * (1 + nearest[..., usable])
-    sets = (np.tile(values, (size, 1, 1)) for values in (centres, widths))
-    return Population(next(sets), next(sets), terms, is_high, variation.operators(size))
+    centres, widths = np.tile(centres, (size, 1, 1)), np.tile(widths, (size, 1, 1))
+    return Population(centres, widths, terms, is_high, variation.operators(size))
 
 
 def _sample(rows: Rows, generator: np.random.Generator) -> Floats:
-    """c-means takes no weights."""
+    """Draw rows in proportion to their weights, since c-means takes no weights."""
     return rows.inputs[:, generator.choice(len(rows), CLUSTERED_ROWS, p=rows.weights / rows.weights.sum())]
 
 

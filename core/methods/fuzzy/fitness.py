@@ -18,18 +18,18 @@ CACHED = 200_000  # Strengths that stay in the processor's cache.
 
 
 class Fitness:
-    """The rows are dealt out into parts, so each part is a fair sample of them."""
+    """The training rows, interleaved into parts so that each part is a fair sample of them."""
 
     def __init__(self, rows: Rows) -> None:
-        """The rows' inputs are places on their axes."""
+        """Prepare rows whose inputs are places on their axes."""
         self.parts = ceil(len(rows) / PART_ROWS)
         x = rows.inputs - 0.5
-        self._powers = self._dealt(np.vstack([x**2, x, np.ones_like(x[0])]))
-        self._targets = self._dealt(np.where(rows.is_landslide, 1.0, -1.0)[None])
-        self._weights = self._dealt(rows.weights[None] / rows.weights.sum() / 4).swapaxes(1, 2)
+        self._powers = self._in_parts(np.vstack([x**2, x, np.ones_like(x[0])]))
+        self._targets = self._in_parts(np.where(rows.is_landslide, 1.0, -1.0)[None])
+        self._weights = self._in_parts(rows.weights[None] / rows.weights.sum() / 4).swapaxes(1, 2)
 
     def squared_errors(self, population: Population, progress: Progress, part: int | None = None) -> Floats:
-        """Of (individual, part), for one part or for all. Together they make the weighted mean."""
+        """Return the errors by (individual, part), for one part or all. They add up to the mean squared error."""
         individual, rule = population.lengths().nonzero()
         order, ends, outcomes = _layers(2 * individual + population.is_high[individual, rule])
         polynomials = _polynomials(population, individual[order], rule[order])
@@ -43,24 +43,24 @@ class Fitness:
                 strongest = strengths[:, : end - start]
                 np.maximum(strongest, strengths[:, start:end], out=strongest)
             # With half the logs, 2·high / (low + high) − 1 is the tanh of their difference.
-            misses = strengths.take(outcomes[1::2], axis=1)
-            misses -= strengths.take(outcomes[::2], axis=1)
-            np.tanh(misses, out=misses)
-            misses -= self._targets[batch]
-            errors.append(np.square(misses, out=misses) @ self._weights[batch])
+            residuals = strengths.take(outcomes[1::2], axis=1)
+            residuals -= strengths.take(outcomes[::2], axis=1)
+            np.tanh(residuals, out=residuals)
+            residuals -= self._targets[batch]
+            errors.append(np.square(residuals, out=residuals) @ self._weights[batch])
         return np.concatenate(errors, dtype=float)[..., 0].T
 
-    def _dealt(self, table: Floats) -> Floats:
-        """From (column, row) to (part, column, row). Rows of no weight fill the parts to a size that BLAS likes."""
+    def _in_parts(self, table: Floats) -> Floats:
+        """Rearrange (column, row) as (part, column, row), padded with weightless rows to a size that suits BLAS."""
         filled = np.pad(table.astype(np.float32), ((0, 0), (0, -table.shape[1] % (16 * self.parts))))
         return np.ascontiguousarray(filled.reshape(len(table), -1, self.parts).transpose(2, 0, 1))
 
 
 def _layers(group: Ints) -> tuple[Ints, list[int], Ints]:
-    """An order of rules in which the strongest of each group takes a few slices to find.
+    """Order the rules so that the strongest of each group takes only a few slices to find.
 
-    Layer k holds the k-th rule of each group that has one, largest groups first, so it lines up with the head of
-    layer 0. Also gives where each layer ends, and each group's place within a layer.
+    Layer k holds the k-th rule of each group that has one, largest groups first, so it lines up with the head of layer
+    0. Also gives where each layer ends, and each group's place within a layer.
     """
     sizes = np.bincount(group)
     place = np.argsort(np.argsort(-sizes, kind="stable"))
@@ -71,7 +71,7 @@ def _layers(group: Ints) -> tuple[Ints, list[int], Ints]:
 
 
 def _polynomials(population: Population, individual: Ints, rule: Ints) -> Floats:
-    """Half the log of each of these rules' strength."""
+    """Return the coefficients of [x², x, 1] in half the log of each of these rules' strength."""
     terms = population.terms[individual, rule]
     inputs, sets = population.centres.shape[1:]
     row, column = np.divmod(np.flatnonzero(terms > 0), inputs)

@@ -12,6 +12,8 @@ from .rules import Rule, RuleBase, Term
 
 @dataclass(frozen=True)
 class Population:
+    """The fuzzy sets, the rules and the choice of operators of every individual."""
+
     centres: Floats  # Individual, input, set.
     widths: Floats
     terms: Ints  # Individual, rule, input: the set from 1, or 0 if the rule leaves the input out.
@@ -19,15 +21,15 @@ class Population:
     operators: Ints  # Individual: its own choice of crossover and of mutation.
 
     def lengths(self) -> Ints:
-        """The terms of each rule. With none, its place is free."""
+        """Count the terms of each rule, by (individual, rule). A rule with none is an unused slot."""
         return np.einsum("pri->pr", np.sign(self.terms), dtype=np.int16)
 
     def rule_base(self, individual: int, axes: Sequence[Axis]) -> RuleBase:
-        rules = [
-            Rule(tuple(Term(number, chosen - 1) for number, chosen in enumerate(terms) if chosen), is_high)
-            for terms, is_high in zip(self.terms[individual].tolist(), self.is_high[individual].tolist(), strict=True)
-            if any(terms)
-        ]
+        """Return one individual as a `RuleBase`."""
+        rules = []
+        for sets, is_high in zip(self.terms[individual].tolist(), self.is_high[individual].tolist(), strict=True):
+            if terms := tuple(Term(number, chosen - 1) for number, chosen in enumerate(sets) if chosen):
+                rules.append(Rule(terms, is_high))
         return RuleBase(axes, self.centres[individual].copy(), self.widths[individual].copy(), rules)
 
     def __len__(self) -> int:

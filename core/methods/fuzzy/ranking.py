@@ -1,4 +1,4 @@
-"""The two rankings. Objectives are of (2, individual), and both are minimised."""
+"""The rankings of NSGA-II and ENORA. Objectives are given by (objective, individual), and both are minimised."""
 
 from collections.abc import Callable
 
@@ -10,16 +10,17 @@ Ranking = Callable[[Floats, int], Ints]  # From the objectives and the populatio
 
 
 def nsga2_levels(objectives: Floats, size: int) -> Ints:
-    """The non-domination level in the whole population (Deb et al. 2002)."""
+    """Return each individual's non-domination level in the whole population (Deb et al. 2002)."""
     return _levels(objectives, np.zeros(objectives.shape[1], int))
 
 
 def enora_levels(objectives: Floats, size: int) -> Ints:
-    """The non-domination level within each radial slot (Jiménez et al. 2015)."""
+    """Return each individual's non-domination level within its radial slot (Jiménez et al. 2015)."""
     return _levels(objectives, slots(objectives, size))
 
 
 def slots(objectives: Floats, count: int) -> Ints:
+    """Return each individual's radial slot: which of `count` equal angles its normalised objectives lie in."""
     shifted = objectives - objectives.min(axis=1, keepdims=True)
     first, second = shifted / np.maximum(shifted.max(axis=1, keepdims=True), 1e-300)
     angle = np.where(first > 0, np.arctan2(second, first), np.pi / 2)
@@ -27,7 +28,7 @@ def slots(objectives: Floats, count: int) -> Ints:
 
 
 def crowding(objectives: Floats, levels: Ints) -> Floats:
-    """The mean gap between each individual's neighbours on its level, as a share of that level's range."""
+    """Return the mean gap between each individual's neighbours on its level, as a share of that level's range."""
     sizes = np.bincount(levels)
     last = np.cumsum(sizes) - 1
     first = last - sizes + 1
@@ -43,7 +44,7 @@ def crowding(objectives: Floats, levels: Ints) -> Floats:
 
 
 def best_first(objectives: Floats, ranking: Ranking, size: int) -> Ints:
-    """By level, then by crowding distance. Copies of a point come last, or they would soon be all there is."""
+    """Order individuals by level, then by crowding distance. Duplicates come last, or they would take over."""
     order = np.lexsort(objectives)
     is_new = _differs(objectives[:, order])
     distinct = objectives[:, order[is_new]]
@@ -52,7 +53,7 @@ def best_first(objectives: Floats, ranking: Ranking, size: int) -> Ints:
 
 
 def _levels(objectives: Floats, group: Ints) -> Ints:
-    """Sorted by one objective, a level is those that set a new low in the other. Levels are peeled off in turn."""
+    """Peel off the levels in turn. Sorted by one objective, a level is those that set a new low in the other."""
     order = np.lexsort((*objectives[::-1], group))
     is_new = _differs(objectives[:, order])
     second = objectives[1, order[is_new]]
@@ -69,7 +70,7 @@ def _levels(objectives: Floats, group: Ints) -> Ints:
 
 
 def _differs(points: Floats) -> Bools:
-    """From the point before it."""
+    """Return whether each point differs from the one before it."""
     is_new = np.ones(points.shape[1], bool)
     is_new[1:] = (points[0, 1:] != points[0, :-1]) | (points[1, 1:] != points[1, :-1])
     return is_new

@@ -26,6 +26,7 @@ PLOTS_PER_FIGURE = 6
 
 @sections.register
 def fuzzy_rules(base: RuleBase, result: Assessment, progress: Progress) -> list[Section]:
+    """Return the sections on the rules and on the convergence of their search."""
     rule_text, picture = RuleText.from_scorer(result.scorer), FactorPicture.from_result(result)
     by_input = [list(terms) for _, terms in groupby(base.terms, lambda term: term.input)]
     pages = [by_input[start : start + PLOTS_PER_FIGURE] for start in range(0, len(by_input), PLOTS_PER_FIGURE)]

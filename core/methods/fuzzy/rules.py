@@ -14,19 +14,23 @@ from .sets import NARROWEST, WIDEST, log_membership
 
 
 class Term(NamedTuple):
-    """That an input is in one of its sets, which are numbered by rising centre."""
+    """The statement that an input is in one of its sets, which are numbered by rising centre."""
 
     input: int
     set: int
 
 
 class Rule(NamedTuple):
+    """A conjunction of terms, and whether it concludes high or low susceptibility."""
+
     terms: tuple[Term, ...]
     is_high: bool
 
 
 @dataclass(frozen=True)
 class RuleBase:
+    """A predictor made of fuzzy rules, and of Gaussian sets on the axis of each input."""
+
     axes: Sequence[Axis]
     centres: Floats  # Input, set; as places on the input's axis.
     widths: Floats
@@ -38,14 +42,18 @@ class RuleBase:
 
     @cached_property
     def terms(self) -> list[Term]:
-        """Those that some rule uses."""
+        """The terms that some rule uses, in order."""
         return sorted({term for rule in self.rules for term in rule.terms})
 
     def log_membership(self, term: Term, places: Floats) -> Floats:
+        """Return the log of the membership of these places in a term's set."""
         return log_membership(places, float(self.centres[term]), float(self.widths[term]))
 
     def log_strengths(self, inputs: Floats) -> Floats:
-        """Of (rule, row). No matrix product here: its rounding would depend on a cell's place in its window."""
+        """Return the log of each rule's strength, the product of its memberships, by (rule, row).
+
+        No matrix product is used, since its rounding would depend on a cell's place in its window.
+        """
         places = {number: self.axes[number].place(inputs[number]) for number in {term.input for term in self.terms}}
         logs = {term: self.log_membership(term, places[term.input]) for term in self.terms}
         strengths = np.zeros((len(self.rules), inputs.shape[1]), np.float32)
@@ -55,26 +63,24 @@ class RuleBase:
         return strengths
 
     def predict(self, inputs: Floats) -> Floats:
-        """high / (low + high), where each outcome has the strength of its strongest rule."""
+        """Return high / (low + high), where each outcome has the strength of its strongest rule."""
         strengths, is_high = self.log_strengths(inputs), np.array([rule.is_high for rule in self.rules])
         return logistic(strengths[is_high].max(axis=0) - strengths[~is_high].max(axis=0))
 
     def deciding(self, inputs: Floats) -> Ints:
-        """Each row's strongest rule, from 0."""
+        """Return each row's strongest rule, counted from 0."""
         return self.log_strengths(inputs).argmax(axis=0)
 
     def to_record(self) -> dict[str, Any]:
+        """Return the axes, the sets and the rules as JSON data."""
         inputs = zip(self.axes, self.centres.tolist(), self.widths.tolist(), strict=True)
-        return {
-            "inputs": [{**axis.to_record(), "centres": centres, "widths": widths} for axis, centres, widths in inputs],
-            "rules": [
-                {"if": [list(term) for term in rule.terms], "then": "high" if rule.is_high else "low"}
-                for rule in self.rules
-            ],
-        }
+        sets = [{**axis.to_record(), "centres": centres, "widths": widths} for axis, centres, widths in inputs]
+        rules = [{"if": list(map(list, terms)), "then": "high" if is_high else "low"} for terms, is_high in self.rules]
+        return {"inputs": sets, "rules": rules}
 
     @classmethod
     def from_record(cls, record: dict[str, Any], inputs: int) -> "RuleBase":
+        """Rebuild the rule base, and check that its sets are in range and both outcomes have a rule."""
         given = record["inputs"]
         if len(given) != inputs or len(record["rules"]) > MOST_RULES:
             raise ValueError("it has the wrong number of inputs or too many rules")
@@ -92,7 +98,7 @@ class RuleBase:
 
 
 class Point(NamedTuple):
-    """Of the Pareto front."""
+    """One point of the Pareto front: a rule base and its errors."""
 
     rule_base: RuleBase
     error: float  # What the search minimises: the RMSE, with the cost of the terms.

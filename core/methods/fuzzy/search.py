@@ -25,6 +25,8 @@ PROMISING = 0.2  # The share of the children that is then scored on all rows.
 
 
 class Search:
+    """One evolutionary search for rule bases with a small error and few rules."""
+
     def __init__(
         self, rows: Rows, options: FuzzyOptions, ranking: Ranking, generator: np.random.Generator, progress: Progress
     ) -> None:
@@ -47,15 +49,15 @@ class Search:
         self._least_rmse = np.inf
 
     def run(self) -> list[Point]:
-        """The front, by rising number of rules."""
+        """Evolve the population until it stalls or the generations end, and return the front by rising size."""
         options = self._options
-        self._survive(self.population, self._judge(self.population))
+        self._select_survivors(self.population, self._evaluate(self.population))
         to_beat, gained_at = np.inf, 0
         for generation in self._progress.each(range(options.generations)):
             children, parents = self.variation.children(self.population)
             if self._screens:
                 children = self._promising(children, parents, generation % self._fitness.parts)
-            self._survive(self.population + children, np.vstack([self._scores, self._judge(children)]))
+            self._select_survivors(self.population + children, np.vstack([self._scores, self._evaluate(children)]))
             self.losses.append(self._least_rmse)
             if (error := np.minimum.accumulate(self._errors[2:]).mean()) <= to_beat:
                 to_beat, gained_at = error * (1 - STALL) - 1e-6, generation
@@ -68,7 +70,10 @@ class Search:
         ]
 
     def _promising(self, children: Population, parents: Ints, part: int) -> Population:
-        """Those nearest the front, if each differs from its parent on all rows as it does on one part of them."""
+        """Keep the children that seem nearest the front.
+
+        Each is assumed to differ from its parent on all rows as it does on one part of them.
+        """
         known = self._scores[parents, 2:]
         change = self._fitness.squared_errors(children, self._progress, part)[:, 0] - known[:, part]
         guess = np.maximum(known.sum(axis=1) + change * self._fitness.parts, 0)
@@ -77,13 +82,13 @@ class Search:
         order = np.lexsort((errors - self._errors[counts], is_same))
         return children[order[: ceil(len(children) * PROMISING)]]
 
-    def _survive(self, candidates: Population, scores: Floats) -> None:
+    def _select_survivors(self, candidates: Population, scores: Floats) -> None:
         size = self._options.population_size
         survivors = best_first(scores[:, :2].T, self._ranking, size)[:size]
         self.population, self._scores = candidates[survivors], scores[survivors]
 
-    def _judge(self, population: Population) -> Floats:
-        """For each individual: its two objectives, then its squared error on each part of the rows."""
+    def _evaluate(self, population: Population) -> Floats:
+        """Return each individual's two objectives and its squared error on each part, and record new bests."""
         by_part = self._fitness.squared_errors(population, self._progress)
         squared = by_part.sum(axis=1)
         errors, counts = self._objectives(population, squared)
@@ -95,6 +100,6 @@ class Search:
         return np.column_stack([errors, counts, by_part])
 
     def _objectives(self, population: Population, squared: Floats) -> tuple[Floats, Ints]:
-        """The error, with the cost of the terms, and the number of rules."""
+        """Return the error, with the cost of the terms, and the number of rules."""
         lengths = population.lengths()
         return np.sqrt(squared + self._term_cost * lengths.sum(axis=1)), (lengths > 0).sum(axis=1)

@@ -15,11 +15,12 @@ REPAIRS = np.array([(1, 1), (1, 0.7), (1, 0.3), (0.8, 0.8), (0.5, 0.5)])
 
 
 def log_membership(places: Floats, centre: float, width: float) -> Floats:
+    """Return the log of a Gaussian membership, −(place − centre)² / (2·width²)."""
     return np.square(places - centre) * (-0.5 / width**2)
 
 
 def similarity(centres: Floats, widths: Floats) -> Floats:
-    """The greatest max(|A∩B| / |A|, |A∩B| / |B|) of any two sets, exactly. Centres rise."""
+    """Return the exact greatest max(|A∩B| / |A|, |A∩B| / |B|) of any two sets. The centres must rise."""
     from scipy.special import ndtr  # Mapping would take a quarter of a second longer for importing it.
 
     pairs = _pairs(centres.shape[-1])
@@ -45,20 +46,20 @@ def _pairs(count: int) -> Ints:
 
 @dataclass(frozen=True)
 class Limits:
-    """What keeps the sets' names true: each centre stays in its own band, and no two sets are much alike."""
+    """The limits that keep the sets' names true: each centre stays in its band, and no two sets are much alike."""
 
     bands: Floats  # Input, edge.
     max_similarity: float
 
     @classmethod
     def from_places(cls, places: Floats, weights: Floats, count: int, max_similarity: float) -> "Limits":
-        """Edges lie halfway between equal steps and quantiles, so "high" is high by either measure."""
+        """Put the bands' edges halfway between equal steps and quantiles, so "high" is high by either measure."""
         steps = np.linspace(0, 1, count + 1)
         inner = np.array([weighted_quantiles(row, weights, steps[1:-1]) for row in places])
         return cls(np.insert((inner + steps[1:-1]) / 2, [0, count - 1], [0, 1], axis=1), max_similarity)
 
     def even_sets(self) -> tuple[Floats, Floats]:
-        """For each input, evenly spread sets that are as wide as they may be."""
+        """Return each input's centres and widths, for evenly spread sets that are as wide as is allowed."""
         count = self.bands.shape[1] - 1
         centres = np.linspace(0, 1, count).clip(self.bands[:, :-1], self.bands[:, 1:])
         tried = np.geomspace(WIDEST, NARROWEST, 40)
@@ -73,7 +74,7 @@ class Limits:
     def repaired(
         self, inputs: Ints, changed: Ints, sets: tuple[Floats, Floats], before: tuple[Floats, Floats]
     ) -> tuple[Floats, Floats]:
-        """Sets of (case, set), narrowed until they are far enough apart, or else as they were before."""
+        """Narrow sets by (case, set) until they are far enough apart, or else return them as they were before."""
         bands = self.bands[inputs]
         centres = np.minimum(np.maximum(sets[0], bands[:, :-1]), bands[:, 1:])
         is_other = np.arange(centres.shape[1]) != changed[:, None]

@@ -17,6 +17,7 @@ ROW_HEIGHT = 2.1  # Inches.
 
 
 def sets_figure(rule_text: RuleText, by_input: Sequence[Sequence[Term]]) -> Figure:
+    """Plot the sets of these terms, with one panel for each input and two panels in a row."""
     rows = (len(by_input) + 1) // 2
     figure = Figure((PAGE_WIDTH, ROW_HEIGHT * rows))
     for position, terms in enumerate(by_input):
@@ -46,7 +47,7 @@ def _curves(axes: Axes, rule_text: RuleText, terms: Sequence[Term]) -> None:
 
 def _bars(axes: Axes, rule_text: RuleText, terms: Sequence[Term], classes: Classes) -> None:
     count = len(classes.names)
-    order = np.argsort(classes.places) if classes.scheme.factor.kind is Kind.CATEGORICAL else np.arange(count)
+    order = np.argsort(classes.places) if classes.factor_classes.factor.kind is Kind.CATEGORICAL else np.arange(count)
     shown = order[np.linspace(0, count - 1, min(count, MOST_CLASSES)).round().astype(int)]
     places, height = np.arange(len(shown)), 0.8 / len(terms)
     for shift, term in enumerate(terms):
@@ -59,6 +60,6 @@ def _bars(axes: Axes, rule_text: RuleText, terms: Sequence[Term], classes: Class
 
 
 def _colour(rule_text: RuleText, term: Term) -> str:
-    """The highest set has the same colour however many there are."""
+    """Return a set's colour. The highest set has the same one however many there are."""
     is_highest = term.set == rule_text.base.centres.shape[1] - 1
     return DISTINCT[1] if is_highest else DISTINCT[term.set + (term.set > 0)]

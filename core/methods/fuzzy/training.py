@@ -1,4 +1,4 @@
-"""From rows to the rule base that is chosen from the Pareto front."""
+"""The training of fuzzy rules, and the choice of one rule base from the Pareto front."""
 
 from dataclasses import replace
 from functools import partial
@@ -26,9 +26,8 @@ def evolve_rules(
     base = _chosen(front, options.rule_count).rule_base
     if len(base.rules) < options.rule_count:
         progress.log(f"The Pareto front has no point with {options.rule_count} rules. Using {len(base.rules)}.")
-    return replace(
-        _in_reading_order(base, rows), front=front, loss_curve=search.losses, wanted_rules=options.rule_count
-    )
+    base = _in_reading_order(base, rows)
+    return replace(base, front=front, loss_curve=search.losses, wanted_rules=options.rule_count)
 
 
 evolve_by_nsga2, evolve_by_enora = partial(evolve_rules, nsga2_levels), partial(evolve_rules, enora_levels)
@@ -41,7 +40,7 @@ def _chosen(front: list[Point], rule_count: int) -> Point:
 
 
 def _in_reading_order(base: RuleBase, rows: Rows) -> RuleBase:
-    """Rules for high susceptibility first, and within an outcome those that decide most."""
+    """Put the rules for high susceptibility first, and within an outcome those that decide the most weight."""
     decided = np.bincount(base.deciding(rows.inputs), rows.weights, len(base.rules))
     ranked = sorted(zip(base.rules, decided, strict=True), key=lambda pair: (not pair[0].is_high, -pair[1]))
     return replace(base, rules=[rule for rule, _ in ranked])

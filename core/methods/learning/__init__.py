@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class LearnerOptions(MethodOptions):
     """The options of a method that learns a `Predictor` from `Rows`. A subclass says which function does that."""
 
-    is_trees: ClassVar[bool] = False  # Whether it asks yes or no of a class, and so has no answer for an unseen one.
+    is_trees: ClassVar[bool] = False  # Whether it splits on single classes, and so cannot score an unseen one.
 
     def learner(self) -> Learn:
         """Import and return the function that learns with these options."""

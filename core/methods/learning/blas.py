@@ -14,7 +14,7 @@ _lock, _limit, _users = threading.Lock(), ExitStack(), 0
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The setting is the whole process's, so the first to come makes it and the last to leave undoes it."""
+    """Limit BLAS to one thread. The limit is process-wide, so the first user sets it and the last lifts it."""
     global _users
     with _lock:
         if not _users:

@@ -1,4 +1,4 @@
-"""From factors to the inputs of an estimator. In no encoding is a class code a quantity."""
+"""The encoding of factors as the inputs of a learning function. No encoding treats a class code as a quantity."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from ..bivariate.weights import FrequencyRatio
 
 
 class Transform(Enum):
-    """What an input holds of its factor. The value is how its name says so."""
+    """The way in which an input is made from its factor. The value is the pattern of the input's name."""
 
     VALUE = "{}"
     CODE = "{} class"
@@ -25,18 +25,21 @@ class Transform(Enum):
 
 
 class Input(NamedTuple):
+    """One input of a predictor, with the factor that it is made from."""
+
     factor: Factor
     row: int  # The factor's position.
     transform: Transform
 
     @property
     def name(self) -> str:
+        """The name that is shown for the input, such as "sin(aspect)"."""
         return self.transform.value.format(self.factor.name)
 
 
 @dataclass(frozen=True)
 class RawEncoder:
-    """Values and codes as they are, and a direction as its sine and cosine. Both are 0 on flat ground."""
+    """An encoder that keeps values and codes, and gives a direction as its sine and cosine (both 0 if flat)."""
 
     factors: Sequence[Factor]
 
@@ -49,10 +52,12 @@ class RawEncoder:
 
     @classmethod
     def fit(cls, training: TrainingSet) -> "RawEncoder":
+        """Make the encoder for a training set's factors. It learns nothing from the samples."""
         return cls(training.factors)
 
     @cached_property
     def inputs(self) -> list[Input]:
+        """The inputs in order: two for a direction, and one for any other factor."""
         return [Input(f, row, transform) for row, f in enumerate(self.factors) for transform in self.transforms[f.kind]]
 
     def __call__(self, values: Floats) -> Floats:
@@ -64,16 +69,18 @@ class RawEncoder:
         return encoded
 
     def to_record(self) -> dict[str, Any]:
+        """Return an empty record, since the factors alone define this encoder."""
         return {}
 
     @classmethod
     def from_record(cls, record: dict[str, Any], factors: Sequence[Factor]) -> "RawEncoder":
+        """Make the encoder for these factors."""
         return cls(factors)
 
 
 @dataclass(frozen=True)
 class RatioEncoder:
-    """Each factor as the frequency ratio of its class."""
+    """An encoder that replaces each value by the frequency ratio of its class."""
 
     ratios: FrequencyRatio
 
@@ -81,20 +88,24 @@ class RatioEncoder:
 
     @classmethod
     def fit(cls, training: TrainingSet) -> "RatioEncoder":
+        """Compute the frequency ratios from a training set."""
         return cls(FrequencyRatio.from_training(training))
 
     @cached_property
     def inputs(self) -> list[Input]:
-        return [Input(scheme.factor, row, Transform.RATIO) for row, scheme in enumerate(self.ratios.factor_classes)]
+        """The inputs in order, one for each factor."""
+        return [Input(classes.factor, row, Transform.RATIO) for row, classes in enumerate(self.ratios.factor_classes)]
 
     def __call__(self, values: Floats) -> Floats:
         return np.array(list(self.ratios.weights_at(values)))
 
     def to_record(self) -> dict[str, Any]:
+        """Return the breaks and the ratios as JSON data."""
         return self.ratios.to_record()
 
     @classmethod
     def from_record(cls, record: dict[str, Any], factors: Sequence[Factor]) -> "RatioEncoder":
+        """Rebuild the encoder from its breaks and ratios."""
         return cls(FrequencyRatio.from_record(record, factors))
 
 

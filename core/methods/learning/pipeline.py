@@ -24,11 +24,15 @@ from .unseen_classes import SeenClasses
 
 CHUNK = 16384  # Cells whose inputs and intermediate results stay in the processor's cache.
 LARGE_TABLE = MAX_TRAINING_VALUES // 5  # Training takes up to 140 bytes a value, so these take turns.
-_large_turn, _importing = threading.Lock(), threading.Lock()
+NO_SCORE = "The model gives some cells no score. If it is a saved one, it is damaged: fit it again."
+
+_large_table_lock, _import_lock = threading.Lock(), threading.Lock()
 
 
 @dataclass(frozen=True)
 class FittedPipeline:
+    """A scorer that encodes the factors, and passes the inputs to a predictor."""
+
     encoder: Encoder
     predictor: Predictor
     seen: SeenClasses = field(default_factory=SeenClasses)
@@ -37,6 +41,7 @@ class FittedPipeline:
 
     @property
     def counts_cells(self) -> bool:
+        """Whether a landslide weighs by its number of cells, as it does in frequency ratios."""
         return isinstance(self.encoder, RatioEncoder)
 
     @classmethod
@@ -45,13 +50,14 @@ class FittedPipeline:
     ) -> "FittedPipeline":
         """Encode the training set as rows, and learn a predictor from them."""
         encoder = ENCODERS["raw" if settings.encoding == "auto" else settings.encoding].fit(training)
-        with _large_turn if _table_size(training, encoder) > LARGE_TABLE else nullcontext():
+        with _large_table_lock if _table_size(training, encoder) > LARGE_TABLE else nullcontext():
             progress.check()
             rows = table(training, encoder)
             predictor = learn(options, rows, settings.seed, progress)
             return cls(encoder, predictor, SeenClasses.from_rows(rows) if options.is_trees else SeenClasses())
 
     def score(self, values: Floats) -> Floats:
+        """Return Float32 scores for values by (factor, cell), working through them in chunks."""
         scores = np.empty(values.shape[1], np.float32)
         for start in range(0, len(scores), CHUNK):
             part = values[:, start : start + CHUNK]
@@ -60,12 +66,11 @@ class FittedPipeline:
             whole = np.pad(part, [(0, 0), (0, -count % LANE)], "edge") if count % LANE else part
             scores[start : start + CHUNK] = self.seen.predict(self.predictor.predict, self.encoder(whole))[:count]
         if not np.isfinite(scores).all():
-            raise HeadscarpError(
-                "The model gives some cells no score. If it is a saved one, it is damaged: fit it again."
-            )
+            raise HeadscarpError(NO_SCORE)
         return scores
 
     def to_record(self) -> dict[str, Any]:
+        """Return the encoder, the predictor and any seen classes as JSON data."""
         record = {"encoding": self.encoder.name, **self.encoder.to_record(), "predictor": self.predictor.to_record()}
         return {**record, "seen": self.seen.to_record()} if self.seen.by_input else record
 
@@ -73,6 +78,7 @@ class FittedPipeline:
     def from_record(
         cls, record: dict[str, Any], factors: Sequence[Factor], options: type[LearnerOptions]
     ) -> "FittedPipeline":
+        """Rebuild the pipeline, with the type of predictor that `options` names."""
         encoder = ENCODERS[record["encoding"]].from_record(record, factors)
         seen = SeenClasses.from_record(record.get("seen"), encoder.inputs) if options.is_trees else SeenClasses()
         return cls(encoder, options.predictor_type().from_record(record["predictor"], len(encoder.inputs)), seen)
@@ -80,13 +86,14 @@ class FittedPipeline:
 
 def learn(options: LearnerOptions, rows: Rows, seed: int | None, progress: Progress) -> Predictor:
     """Learn a predictor from rows in which both classes have weight."""
-    with _importing:  # Threads that import one library by different routes can find it half loaded.
+    with _import_lock:  # Threads that import one library by different routes can find it half loaded.
         learner = options.learner()
     with one_blas_thread():
         return learner(rows, np.random.default_rng(seed), progress)
 
 
 def table(training: TrainingSet, encoder: Encoder) -> Rows:
+    """Encode a training set as weighted rows, unless the table would be too large."""
     if (size := _table_size(training, encoder)) > MAX_TRAINING_VALUES:
         raise HeadscarpError(
             f"The training table would hold {size:,} values (samples times inputs), past the limit of "
@@ -99,8 +106,7 @@ def table(training: TrainingSet, encoder: Encoder) -> Rows:
 
 
 def _table_size(training: TrainingSet, encoder: Encoder) -> int:
-    """Most methods give each class an input of its own."""
-    width = sum(
-        min(len(own.factor.codes), MOST_CLASSES) if own.transform is Transform.CODE else 1 for own in encoder.inputs
-    )
+    """Estimate the number of values in the training table. Most methods give each class a column."""
+    coded = [given.factor for given in encoder.inputs if given.transform is Transform.CODE]
+    width = len(encoder.inputs) + sum(min(len(factor.codes), MOST_CLASSES) - 1 for factor in coded)
     return width * (len(training.landslide_samples()) + len(training.stable_samples()))

@@ -1,4 +1,4 @@
-"""What an estimator leaves behind."""
+"""The types of a learning function, and of the predictor that it returns."""
 
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -16,16 +16,17 @@ class Predictor(Protocol):
     """A fitted network, tree or rule base. Its module imports no training library."""
 
     def predict(self, inputs: Floats) -> Floats:
-        """Scores from 0 to 1 for inputs of (input, row). Threads call this at once.
+        """Return scores from 0 to 1 for inputs by (input, row). Several threads may call this at once.
 
         Maps give Float32 and tables Float64. A class code that training never saw is neutral evidence.
         """
 
-    def to_record(self) -> dict[str, Any]: ...
+    def to_record(self) -> dict[str, Any]:
+        """Return the predictor as JSON data, which `from_record` takes back."""
 
     @classmethod
     def from_record(cls, record: dict[str, Any], inputs: int) -> "Predictor":
-        """Raises `ValueError`, `TypeError` or `KeyError` on a record that `to_record` cannot have made."""
+        """Rebuild a predictor of so many inputs. A damaged record raises `ValueError`, `TypeError` or `KeyError`."""
 
 
 Learn = Callable[[Rows, Generator, Progress], Predictor]

@@ -14,6 +14,7 @@ from .pipeline import FittedPipeline
 
 @sections.register
 def learned(scorer: FittedPipeline, result: Assessment, progress: Progress) -> list[Section]:
+    """Return the predictor's own sections, the explanation, and the frequency ratios if they are the inputs."""
     particular, common = progress.split(1, 2)
     found = [*sections(scorer.predictor, result, particular), explanation(scorer, result, common)]
     if isinstance(scorer.encoder, RatioEncoder):

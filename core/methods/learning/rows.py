@@ -1,4 +1,4 @@
-"""The table that an estimator learns from."""
+"""The table that a learning function takes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,8 @@ from ...common.arrays import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Rows:
+    """Encoded inputs, with a label and a weight for each row."""
+
     inputs: Floats  # Input, row.
     is_landslide: Bools
     weights: Floats  # A weight of 2 is two copies of the row.
@@ -17,7 +19,7 @@ class Rows:
     context: Sequence[int] = ()  # The inputs that describe a place's surroundings.
 
     def merged(self) -> "Rows":
-        """Equal rows as one, in a fixed order. A random method then gives one result however they were listed."""
+        """Merge equal rows and sort them, so that a random method gives one result however they were listed."""
         rows = self[self.weights > 0]
         table = np.vstack([rows.inputs, rows.is_landslide])
         order = np.lexsort(table)
@@ -28,6 +30,5 @@ class Rows:
         return len(self.weights)
 
     def __getitem__(self, chosen: Bools | Ints | slice) -> "Rows":
-        return replace(
-            self, inputs=self.inputs[:, chosen], is_landslide=self.is_landslide[chosen], weights=self.weights[chosen]
-        )
+        inputs, is_landslide = self.inputs[:, chosen], self.is_landslide[chosen]
+        return replace(self, inputs=inputs, is_landslide=is_landslide, weights=self.weights[chosen])

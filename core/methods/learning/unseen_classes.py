@@ -1,6 +1,6 @@
 """Neutral evidence for a class that training never saw: the mean score over the classes that it did see.
 
-A tree would take it for whichever class it has no question about.
+A tree would otherwise treat it like the classes that it never splits on.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -20,24 +20,30 @@ STAND_INS = 32  # However many classes and factors there are, a cell is scored a
 
 
 class Seen(NamedTuple):
+    """The codes of one input that occurred in training, with their shares."""
+
     codes: Floats
     shares: Floats  # Of the training weight.
 
     def lacks(self, values: Floats) -> Bools:
+        """Return whether each value is a code that training never saw."""
         return FactorClasses(Factor("", Kind.CATEGORICAL, codes=tuple(self.codes.tolist()))).lacks(values)
 
     def stand_ins(self, input: int) -> Floats:
-        """Codes in proportion to their shares. Each input has its own order, so that they pair up evenly."""
+        """Return codes in proportion to their shares. Each input has its own order, so that they pair up evenly."""
         order = np.random.default_rng(input).permutation(STAND_INS)
         return weighted_quantiles(self.codes, self.shares, (order + 0.5) / STAND_INS)
 
 
 @dataclass(frozen=True)
 class SeenClasses:
+    """The codes that training saw, for each categorical input."""
+
     by_input: Mapping[int, Seen] = field(default_factory=dict)
 
     @classmethod
     def from_rows(cls, rows: Rows) -> "SeenClasses":
+        """Collect the codes of each categorical input, with their shares of the weight."""
         found = {}
         for input in np.flatnonzero(rows.is_categorical).tolist():
             codes, which = np.unique(rows.inputs[input], return_inverse=True)
@@ -45,6 +51,7 @@ class SeenClasses:
         return cls(found)
 
     def predict(self, predict: Callable[[Floats], Floats], inputs: Floats) -> Floats:
+        """Score with `predict`, and give a row with an unseen code the mean score over its stand-ins."""
         scores, numbers = predict(inputs), np.array(list(self.by_input), int)
         unseen = np.array([seen.lacks(inputs[input]) for input, seen in self.by_input.items()])
         waiting = np.flatnonzero(unseen.any(axis=0)) if unseen.any() else numbers[:0]
@@ -64,11 +71,12 @@ class SeenClasses:
         return total / STAND_INS
 
     def to_record(self) -> list[dict[str, Any]]:
+        """Return each input's codes and shares as JSON data."""
         return [{"codes": seen.codes.tolist(), "shares": seen.shares.tolist()} for seen in self.by_input.values()]
 
     @classmethod
     def from_record(cls, record: list[dict[str, Any]] | None, inputs: Sequence[Input]) -> "SeenClasses":
-        """Without a record, a factor's classes have equal shares."""
+        """Rebuild the seen classes. Without a record, a factor's classes have equal shares."""
         coded = {number: given.factor.codes for number, given in enumerate(inputs) if given.transform is Transform.CODE}
         entries = record or [{"codes": list(codes), "shares": [1] * len(codes)} for codes in coded.values()]
         found = [Seen(finite_numbers(e["codes"], rising=True), finite_numbers(e["shares"])) for e in entries]

@@ -7,7 +7,10 @@ from .loss import CACHED_VALUES, Loss
 
 
 class NetworkFoodSources:
-    """A move changes one neuron. So each network's log odds are kept, and only that neuron is worked out again."""
+    """The `FoodSources` whose positions are networks' weights.
+
+    A move changes one neuron, so each network's log odds are kept, and only that neuron is computed again.
+    """
 
     def __init__(self, loss: Loss, count: int, generator: np.random.Generator) -> None:
         self._loss, self._pair = loss, loss.shape._replace(neurons=2)
@@ -18,6 +21,7 @@ class NetworkFoodSources:
             self.scout(source, generator)
 
     def try_moves(self, source: Ints, coordinate: Ints, value: Floats) -> Floats:
+        """Return the loss after each move, which sets one weight of one network to a new value."""
         loss, moves = self._loss, np.arange(len(source))
         old, new = self.positions[source], self.positions[source]
         new[moves, coordinate] = value
@@ -37,11 +41,13 @@ class NetworkFoodSources:
         return costs
 
     def keep(self, moves: Ints) -> None:
+        """Apply these of the moves just tried, at most one for each network."""
         source, positions, costs = self._tried
         self.positions[source[moves]], self.costs[source[moves]] = positions[moves], costs[moves]
         self._log_odds[source[moves]] = self._tried_log_odds[moves]
 
     def scout(self, source: int, generator: np.random.Generator) -> None:
+        """Replace one network with a random one."""
         networks = self._loss.random_networks(1, generator)
         [self.positions[source]], [self.costs[source]] = networks, self._loss(networks)
         self._log_odds[source] = self._loss.shape.forward(networks[0], self._loss.features)[1]

@@ -1,4 +1,4 @@
-"""What every trainer lowers: the weighted mean squared error against 0 and 1, plus a decay of the weights."""
+"""The loss that every trainer lowers: the weighted mean squared error against 0 and 1, plus a weight decay."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +16,10 @@ CACHED_VALUES = 2**17  # Float32 values that fit in the processor's cache togeth
 
 @dataclass(frozen=True)
 class Loss:
-    """A score is (1 + tanh(log odds / 2)) / 2, so errors need no other function than the neurons do."""
+    """The loss of networks of one shape on a set of rows.
+
+    A score is (1 + tanh(log odds / 2)) / 2, so the errors need only the function that the neurons use.
+    """
 
     shape: Shape
     features: Floats  # Feature, row; centred, so that a weight can change without shifting the bias.
@@ -26,32 +29,38 @@ class Loss:
 
     @classmethod
     def from_features(cls, features: Floats, rows: Rows, neurons: int, weight_decay: float) -> "Loss":
-        """More evidence earns less decay, but slowly, as neighbouring landslides repeat each other."""
+        """Make the loss, with a decay of `weight_decay` / √(total weight).
+
+        The decay falls only slowly with more data, as neighbouring landslides repeat each other.
+        """
         total = rows.weights.sum()
         arrays = features, np.where(rows.is_landslide, 1, -1), rows.weights / total
         features, signs, shares = (np.asarray(array, np.float32) for array in arrays)
         return cls(Shape(len(features), neurons), features, signs, shares, float(weight_decay / total**0.5))
 
     def random_networks(self, count: int, generator: np.random.Generator) -> Floats:
+        """Draw the weights of `count` networks, uniformly within `SPREAD` of `rest`."""
         return self.rest + generator.uniform(-SPREAD, SPREAD, (count, self.shape.size)).astype(np.float32)
 
     def with_neurons(self, neurons: int) -> "Loss":
+        """Return the same loss for another number of hidden neurons."""
         return replace(self, shape=self.shape._replace(neurons=neurons))
 
     def on(self, rows: Bools | Ints, equally: bool = False) -> "Loss":
+        """Return the loss on some of the rows, with their own weights or `equally` weighted."""
         shares = np.ones_like(self.shares[rows]) if equally else self.shares[rows]
         features = np.ascontiguousarray(self.features[:, rows])
         return replace(self, features=features, signs=self.signs[rows], shares=shares / shares.sum())
 
     def error_of(self, log_odds: Floats, rows: slice = slice(None)) -> Floats:
-        """These rows' part of the mean squared error."""
-        misses = log_odds * 0.5
-        np.tanh(misses, out=misses)
-        misses -= self.signs[rows]
-        return np.square(misses, out=misses) @ self.shares[rows] / 4
+        """Return these rows' part of the mean squared error, given their log odds."""
+        residuals = log_odds * 0.5
+        np.tanh(residuals, out=residuals)
+        residuals -= self.signs[rows]
+        return np.square(residuals, out=residuals) @ self.shares[rows] / 4
 
     def errors(self, networks: Floats) -> Floats:
-        """The mean squared error of each of many networks."""
+        """Return the mean squared error of each of many networks."""
         errors = np.zeros(len(networks))
         width = min(len(self.signs), 1024)
         height = max(1, CACHED_VALUES // (width * self.shape.neurons))
@@ -64,13 +73,13 @@ class Loss:
 
     @cached_property
     def rest(self) -> Floats:
-        """What the weights decay towards. Were v to decay to 0 as well, weak evidence would give a constant map."""
+        """The values that the weights decay towards. If v decayed to 0 too, weak evidence would give a flat map."""
         weights = np.zeros(self.shape.size, np.float32)
         self.shape.parts(weights)[1][:] = REACH / self.shape.neurons**0.5
         return weights
 
     def penalty(self, weights: Floats) -> Floats:
-        """The last weight, the bias of the output, is free."""
+        """Return decay·Σ(weight − rest)², without the last weight, which is the bias of the output."""
         offsets = (weights - self.rest)[..., :-1]
         return self.decay * np.einsum("...w,...w->...", offsets, offsets)
 

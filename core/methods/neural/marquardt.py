@@ -14,7 +14,7 @@ FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1e-2, 1e-9, 1e3
 
 
 def jacobian(shape: Shape, weights: Floats, features: Floats) -> tuple[Floats, Floats]:
-    """The scores, and their derivatives by (weight, row)."""
+    """Return the scores, and their derivatives by (weight, row)."""
     hidden, log_odds = shape.forward(weights, features)
     scores = logistic(log_odds)
     slope = scores * (1 - scores)
@@ -27,15 +27,18 @@ def jacobian(shape: Shape, weights: Floats, features: Floats) -> tuple[Floats, F
 
 
 def levenberg_marquardt(loss: Loss, weights: Floats) -> Iterator[Best]:
-    """Steps between Gauss–Newton's and the gradient's. Once none helps, the weights stay as they are."""
+    """Yield the weights after each step w ← w − (JᵀJ + damping·I)⁻¹·Jᵀr, where J and r include the decay.
+
+    Once no step lowers the loss, the last weights are repeated without end.
+    """
     [cost], damping = loss(weights[None]), FIRST_DAMPING
     while damping < MOST_DAMPING:
         curvature, gradient = _normal_equations(loss, weights)
         while damping < MOST_DAMPING:
             step = np.linalg.solve(curvature + damping * np.eye(len(weights)), gradient)
-            trial = (weights - step).astype(weights.dtype)
-            if (trial_cost := loss(trial[None])[0]) < cost:
-                weights, cost, damping = trial, trial_cost, max(damping / 5, LEAST_DAMPING)
+            candidate = (weights - step).astype(weights.dtype)
+            if (candidate_cost := loss(candidate[None])[0]) < cost:
+                weights, cost, damping = candidate, candidate_cost, max(damping / 5, LEAST_DAMPING)
                 break
             damping *= 5
         yield Best(weights, cost)

@@ -22,6 +22,7 @@ from .network import Network
 
 @sections.register
 def network(network: Network, result: Assessment, progress: Progress) -> list[Section]:
+    """Return the sections on the network's weights and formula, and on the convergence of its training."""
     scorer = cast(FittedPipeline, result.scorer)
     inward, outward, bias = network.shape.parts(network.weights)
     names, definitions = zip(*_features(network, scorer.encoder.inputs), strict=True)
@@ -33,14 +34,13 @@ def network(network: Network, result: Assessment, progress: Progress) -> list[Se
         f"score = 1 / (1 + exp(-({_sum(float(bias), outward, neurons)})))",
     ]
     cell = result.design.final.landslides.representatives[:1]
+    place = result.study_area.stack.grid.centres(cell.id)[0] if isinstance(result, MapResult) else cell.place[:, 0]
     content = {
         "neurons": neurons,
         "weights": [*zip((*names, "Bias", "To the output"), (*inward.T.tolist(), outward.tolist()), strict=True)],
         "bias": float(bias),
         "formula": formula,
-        "place": result.study_area.stack.grid.centres(cell.id)[0]
-        if isinstance(result, MapResult)
-        else cell.place[:, 0],
+        "place": place,
         "values": [(f.name, exact(value)) for f, [value] in zip(result.factors, cell.values, strict=True)],
         "score": float(scorer.score(cell.values)[0]),
     }
@@ -51,7 +51,7 @@ def network(network: Network, result: Assessment, progress: Progress) -> list[Se
 
 
 def _features(network: Network, inputs: Sequence[Input]) -> Iterator[tuple[str, str]]:
-    """Each one's name, and how it follows from the factors."""
+    """Yield each feature's name, and its formula in terms of the factors."""
     for part, given in zip(network.scaling.parts, inputs, strict=True):
         factor, term = given.factor, f'"{given.factor.name}"'
         if isinstance(part, Quantity):

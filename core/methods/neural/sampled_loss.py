@@ -1,4 +1,4 @@
-"""Most of a swarm's moves fail to beat the particle's best, and a sample of the rows tells which."""
+"""A cheaper cost for a swarm. Most moves fail to beat the particle's best, and a sample of the rows tells which."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ PASSING = 4  # One particle in so many is costed on all rows.
 
 
 def screened(loss: Loss, generator: np.random.Generator) -> Callable[[Floats, Floats], Floats]:
-    """A swarm's cost, which is infinite for the least promising moves. Every best is still costed exactly."""
+    """Return a cost function that is infinite for the least promising moves. Every best is still costed exactly."""
     below = np.cumsum(loss.shares, dtype=float)
 
     def cost(networks: Floats, to_beat: Floats) -> Floats:

@@ -23,7 +23,7 @@ from .sampled_loss import screened
 
 BOUND, TOP_SPEED = 4, 0.4  # Of a particle, in each weight.
 SWEEP_STEPS = 6
-HELD_BACK = 4  # One row in so many judges the sizes of a sweep.
+HELD_BACK = 4  # One row in so many is held back to compare the sizes of a sweep.
 
 
 def train_by_marquardt(options: AnnOptions, rows: Rows, generator: Generator, progress: Progress) -> Network:
@@ -33,16 +33,18 @@ def train_by_marquardt(options: AnnOptions, rows: Rows, generator: Generator, pr
         start = problem.loss.random_networks(1, generator)[0]
         return problem.solve(levenberg_marquardt(problem.loss, start), progress)
     sweeping, progress = progress.split(2, 1)
-    held, networks, errors = _held_back(problem.loss.signs > 0, generator), {0: np.zeros(1, np.float32)}, {}
+    held = _held_back(problem.loss.signs > 0, generator)
+    networks, errors = {0: np.zeros(1, np.float32)}, {}
     for neurons, step in zip(SWEPT_NEURONS, sweeping.split(*SWEPT_NEURONS), strict=True):
         loss = problem.loss.with_neurons(neurons)
-        taught, judged = loss.on(~held), loss.on(held if held.any() else ~held)
+        training, test = loss.on(~held), loss.on(held if held.any() else ~held)
         # Each size grows from the one before, so a few steps tell whether it helps.
-        start = taught.random_networks(1, generator)[0]
+        start = training.random_networks(1, generator)[0]
         start[-len(networks[neurons - 1]) :] = networks[neurons - 1]
-        *_, best = until_converged(levenberg_marquardt(taught, start), min(options.iterations, SWEEP_STEPS), 1, step)
+        search = levenberg_marquardt(training, start)
+        *_, best = until_converged(search, min(options.iterations, SWEEP_STEPS), 1, step)
         networks[neurons] = best.position
-        errors[neurons] = float(taught.errors(best.position[None])[0]), float(judged.errors(best.position[None])[0])
+        errors[neurons] = float(training.errors(best.position[None])[0]), float(test.errors(best.position[None])[0])
     neurons = min(errors, key=lambda neurons: errors[neurons][1])
     problem = problem._replace(loss=problem.loss.with_neurons(neurons))
     return replace(problem.solve(levenberg_marquardt(problem.loss, networks[neurons]), progress), sweep=errors)

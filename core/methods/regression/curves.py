@@ -12,7 +12,7 @@ MOST_KNOTS = 20
 
 
 def terms(scaling: Scaling, knots: Floats, inputs: Floats) -> Floats:
-    """The features, the row of ones, and then each quantity's bend at each knot, by (term, row)."""
+    """Return the features, the row of ones, and then each quantity's bend at each knot, by (term, row)."""
     features = scaling(inputs)
     quantities = features[scaling.quantities]
     # Less some of the line, so that a bend off the middle does not stand in for the slope.
@@ -22,20 +22,24 @@ def terms(scaling: Scaling, knots: Floats, inputs: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Curves:
+    """A fitted logistic regression or additive model."""
+
     scaling: Scaling
     knots: Floats
     weights: Floats  # Per term.
 
     def predict(self, inputs: Floats) -> Floats:
-        return logistic(
-            np.einsum("t,tr->r", self.weights.astype(inputs.dtype), terms(self.scaling, self.knots, inputs))
-        )
+        """Return 1 / (1 + exp(−Σ weight·term)) for inputs by (input, row)."""
+        columns = terms(self.scaling, self.knots, inputs)
+        return logistic(np.einsum("t,tr->r", self.weights.astype(inputs.dtype), columns))
 
     def to_record(self) -> dict[str, Any]:
+        """Return the scaling, the knots and the weights as JSON data."""
         return {"scaling": self.scaling.to_record(), "knots": self.knots.tolist(), "weights": self.weights.tolist()}
 
     @classmethod
     def from_record(cls, record: dict[str, Any], inputs: int) -> "Curves":
+        """Rebuild the model, and check that it has one weight for each term."""
         scaling = Scaling.from_record(record["scaling"], inputs)
         knots, weights = finite_numbers(record["knots"]), finite_numbers(record["weights"])
         if len(knots) > MOST_KNOTS or len(weights) != scaling.size + 1 + len(knots) * len(scaling.quantities):

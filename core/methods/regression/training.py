@@ -1,4 +1,4 @@
-"""scikit-learn does the fitting. Penalties grow with the root of the evidence."""
+"""The fitting of regressions by scikit-learn. Penalties grow with the square root of the total weight."""
 
 import numpy as np
 from numpy.random import Generator
@@ -43,7 +43,7 @@ def additive_model(options: AdditiveOptions, rows: Rows, generator: Generator, p
 
 
 def _regress(columns: Floats, ones: int, rows: Rows, penalties: Floats | float) -> Floats:
-    """A weight for each term. That of the term numbered `ones` is the intercept."""
+    """Return a weight for each term. That of the term numbered `ones` is the intercept."""
     scales = np.broadcast_to(1 / np.sqrt(penalties * np.sqrt(rows.weights.sum())), len(columns))
     model = LogisticRegression(solver="newton-cholesky", tol=1e-5)
     weights = model.fit(columns.T * scales, rows.is_landslide, rows.weights).coef_[0] * scales

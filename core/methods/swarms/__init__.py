@@ -1,1 +1,1 @@
-"""Swarms that look for the least of any cost."""
+"""Swarm optimisers, which minimise any cost function."""

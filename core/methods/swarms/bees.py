@@ -10,26 +10,32 @@ from .convergence import Best
 
 
 class FoodSources(Protocol):
-    """The food sources. A move changes one coordinate, which they may know how to cost cheaply."""
+    """The candidate solutions of a colony. A move changes one coordinate, so its cost may be cheap to find."""
 
     @property
-    def positions(self) -> Floats: ...
+    def positions(self) -> Floats:
+        """The coordinates of the sources, by (source, coordinate)."""
 
     @property
-    def costs(self) -> Floats: ...
+    def costs(self) -> Floats:
+        """The cost of each source."""
 
     def try_moves(self, source: Ints, coordinate: Ints, value: Floats) -> Floats:
-        """The cost after each move, made by itself."""
+        """Return the cost after each move, if it alone were made."""
 
     def keep(self, moves: Ints) -> None:
-        """Make these of the moves just tried, at most one for each source."""
+        """Apply these of the moves just tried, at most one for each source."""
 
     def scout(self, source: int, generator: np.random.Generator) -> None:
         """Put a random source in the place of this one."""
 
 
 def bee_colony(sources: FoodSources, abandon_limit: int, generator: np.random.Generator) -> Iterator[Best]:
-    """A limit of 0 is Karaboga's: the number of sources times that of coordinates."""
+    """Yield the best source so far after each cycle, without end.
+
+    A move is x ← x + φ·(x − another source's x) in one coordinate, with φ uniform from −1 to 1. An `abandon_limit` of 0
+    means Karaboga's: the number of sources times the number of coordinates.
+    """
     count, size = sources.positions.shape
     failures, best = np.zeros(count, int), Best(sources.positions[0], np.inf)
 

@@ -1,4 +1,4 @@
-"""A search is an endless series of bests. This decides when it has run for long enough."""
+"""The stopping rule for a search, which yields its best solution so far without end."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -11,12 +11,14 @@ GAIN = 0.001  # The share by which a cost must fall to count as progress.
 
 
 class Best(NamedTuple):
+    """The best position that a search has found so far, and its cost."""
+
     position: Floats
     cost: float
 
 
 def until_converged(search: Iterable[Best], iterations: int, patience: int, progress: Progress) -> Iterator[Best]:
-    """Stops after `patience` iterations without progress, unless that is 0."""
+    """Yield up to `iterations` results, and stop after `patience` of them without progress, unless that is 0."""
     mark, marked_at = float("inf"), 0
     for done, best in enumerate(islice(search, iterations), 1):
         yield best

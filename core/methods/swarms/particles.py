@@ -17,7 +17,7 @@ from .convergence import Best
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """pyswarms sets up logging when it is imported, and whenever one of its objects is made."""
+    """Keep pyswarms from setting up logging, as it does on import and whenever one of its objects is made."""
     before = os.environ.get("LOG_CFG")
     os.environ["LOG_CFG"] = str(Path(__file__).with_name("quiet.yaml"))
     try:
@@ -38,7 +38,10 @@ Cost = Callable[[Floats, Floats], Floats]
 
 @dataclass(frozen=True)
 class ParticleSwarm:
-    """v ← inertia·v + cognitive·r₁·(own best − x) + social·r₂·(swarm's best − x), then x ← x + v."""
+    """The coefficients of a particle swarm.
+
+    Each step is v ← inertia·v + cognitive·r₁·(own best − x) + social·r₂·(swarm's best − x), and then x ← x + v.
+    """
 
     inertia: float
     cognitive: float
@@ -47,6 +50,7 @@ class ParticleSwarm:
     top_speed: float  # and on its change.
 
     def search(self, cost: Cost, start: Floats, generator: np.random.Generator) -> Iterator[Best]:
+        """Yield the swarm's best after each step, without end. `start` is given by (particle, coordinate)."""
         swarm = backend.Swarm(start, np.zeros_like(start), pbest_cost=np.full(len(start), np.inf))
         while True:
             swarm.current_cost = cost(swarm.position, swarm.pbest_cost)

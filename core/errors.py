@@ -1,3 +1,6 @@
+"""The exceptions that the core raises on purpose."""
+
+
 class HeadscarpError(Exception):
     """A problem that the user can fix. Its message names the layer, the cause and the remedy."""
 

@@ -49,11 +49,12 @@ ROUTING_BYTES = 40  # The most memory that flow routing takes per cell.
 
 
 def number(default: float, low: float, high: float) -> Any:
+    """Declare a numeric setting with its default and its inclusive range."""
     return field(default=default, metadata={"range": (low, high)})
 
 
 def choice(default: str | tuple[str, ...], options: tuple[str, ...]) -> Any:
-    """Several can be chosen if the default is a tuple."""
+    """Declare a setting that is one of the options, or several of them if the default is a tuple."""
     return field(default=default, metadata={"options": options})
 
 
@@ -66,6 +67,7 @@ class Checked:
         self.check()
 
     def check(self) -> None:
+        """Raise `BadValue` for the first field that is outside its range or its options."""
         for setting in fields(self):
             name, value = setting.name.upper(), getattr(self, setting.name)
             if options := setting.metadata.get("options"):
@@ -101,7 +103,11 @@ class Settings(Checked):
 
 @dataclass(frozen=True)
 class TerrainSettings(Checked):
-    """Radii are in metres and the threshold in km². With 0, or no radii, they suit the cell size."""
+    """Which terrain factors to derive, and at what scales.
+
+    Radii are in metres and the threshold is in km². A value of 0, or no radii, selects a default that suits the
+    cell size.
+    """
 
     derive: Sequence[str] = BASIC_TERRAIN_FACTORS
     relief_radius: float = number(0.0, 0, 1e6)
@@ -113,6 +119,8 @@ class TerrainSettings(Checked):
 
 @dataclass(frozen=True)
 class ApplyOptions(Checked):
+    """How a saved model is applied to new factors."""
+
     extrapolate: bool = False  # Map even if a factor hardly overlaps the values of training.
     match_codes: bool = False  # Match classes by their codes, whatever their names.
     scheduler: str = ""  # The address of a Dask scheduler, whose workers then score the windows.
@@ -120,6 +128,8 @@ class ApplyOptions(Checked):
 
 @dataclass(frozen=True)
 class ImportanceSettings(Checked):
+    """The size and the stopping rules of the swarm search that ranks the factors."""
+
     swarm_size: int = number(40, 2, MAX_SWARM)
     iterations: int = number(100, 1, MAX_ITERATIONS)
     patience: int = number(20, 0, MAX_ITERATIONS)
@@ -127,5 +137,7 @@ class ImportanceSettings(Checked):
 
 @dataclass(frozen=True)
 class ExampleSettings(Checked):
+    """The size in cells and the random seed of the simulated example area."""
+
     size: int = number(400, 50, 10_000)
     seed: int = number(0, 0, 2**31 - 1)

@@ -9,32 +9,32 @@ Bools = NDArray[np.bool_]
 
 
 def expand(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
-    """Every integer of every range, after the number of the range that it belongs to."""
+    """Enumerate many ranges at once: return the index of each integer's range, and the integers themselves."""
     lengths = np.maximum(stops - starts, 0)
     which = np.repeat(np.arange(len(starts)), lengths)
     return which, np.arange(len(which)) + (starts - np.cumsum(lengths) + lengths)[which]
 
 
 def distinct(numbers: Ints) -> Ints:
-    """As `np.unique`, whose hash table is slow on many different integers."""
+    """Return the sorted, distinct numbers. The hash table of `np.unique` is slower on many different integers."""
     ordered = np.sort(numbers)
     return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
 
 
 def among(numbers: Ints, others: Ints) -> Bools:
-    """As `np.isin`, and faster for the same reason."""
+    """Return which numbers are among the others. Sorting is faster than `np.isin` on many different integers."""
     ordered = np.sort(others)
     return np.searchsorted(ordered, numbers, "left") < np.searchsorted(ordered, numbers, "right")
 
 
 def least_of_each(group: Ints, cost: Floats) -> Ints:
-    """The position of each group's least cost, by rising group; the first among equals."""
+    """Return the position of each group's least cost, by rising group. A tie goes to the first."""
     order = np.lexsort((cost, group))
     return order[np.diff(group[order], prepend=-1) > 0]
 
 
 def count_below(values: Floats, edges: Floats) -> Ints:
-    """How many of the rising edges lie below each value."""
+    """Count the rising edges that lie below each value."""
     if len(edges) > 100:
         return np.searchsorted(edges, values)
     # Summed comparisons are about ten times as fast as a binary search for a few edges.
@@ -45,7 +45,7 @@ def count_below(values: Floats, edges: Floats) -> Ints:
 
 
 def scramble(numbers: Ints, salt: int) -> NDArray[np.uint64]:
-    """A distinct, uniformly spread key for each number (the SplitMix64 generator)."""
+    """Hash each number to a distinct, uniformly spread key, with the SplitMix64 generator."""
     keys = numbers.astype(np.uint64)
     keys *= np.uint64(0x9E3779B97F4A7C15)
     keys += np.random.SeedSequence(salt).generate_state(1, np.uint64)[0]
@@ -56,7 +56,7 @@ def scramble(numbers: Ints, salt: int) -> NDArray[np.uint64]:
 
 
 def finite_numbers(numbers: object, rising: bool = False) -> Floats:
-    """A list from a file as an array, if it is nothing but numbers of a sane size."""
+    """Convert a list from a file to an array, or raise `ValueError` unless it holds only numbers within ±1e30."""
     if not isinstance(numbers, list) or not all(type(n) in (int, float) and abs(n) <= 1e30 for n in numbers):
         raise ValueError("a list of finite numbers is expected")
     array = np.array(numbers, float)
@@ -66,31 +66,31 @@ def finite_numbers(numbers: object, rising: bool = False) -> Floats:
 
 
 def coarsened(values: Floats, precision: float) -> Floats:
-    """In place, without the bits below this precision. They mean nothing, and are slow to compress."""
+    """Round the values in place to drop the bits below this precision, which mean nothing and compress slowly."""
     unit = np.float32(2 ** np.floor(np.log2(precision)))
     return np.multiply(np.rint(values / unit, out=values), unit, out=values)
 
 
 def weighted_quantiles(values: Floats, weights: Floats, shares: ArrayLike) -> Floats:
-    """The least values that have at least these shares of the weight at or below them."""
+    """Return the least values that have at least these shares of the weight at or below them."""
     order = np.argsort(values)
     below = np.cumsum(weights[order])
     return values[order[np.minimum(np.searchsorted(below, np.multiply(shares, below[-1])), len(values) - 1)]]
 
 
 def logistic(log_odds: Floats) -> Floats:
-    """As `scipy.special.expit`, which is slow to import and to run."""
+    """Return 1 / (1 + exp(−log_odds)). `scipy.special.expit` is slower to import and to run."""
     with np.errstate(over="ignore"):
         return 1 / (1 + np.exp(-log_odds))
 
 
 def typical_size(values: Floats) -> float:
-    """The median size of the values that are not 0, which changes with their unit and little else."""
+    """Return the median magnitude of the values that are not 0, which changes with their unit and little else."""
     return float(np.median(np.abs(values[values != 0]))) if values.any() else 0.0
 
 
 def usual_range(values: Floats) -> tuple[float, float]:
-    """Without the outliers that would leave a colour ramp unused."""
+    """Return the 0.5th and 99.5th percentiles, to exclude the outliers that would leave a colour ramp unused."""
     values = values[~np.isnan(values)]
     low, high = np.percentile(values, (0.5, 99.5)).tolist() if len(values) else (0, 1)
     return low, high

@@ -22,7 +22,7 @@ FOR_LEARNING = "scikit-learn", "pyswarms", "scikit-fuzzy"
 
 
 def missing_packages(names: Sequence[str]) -> str:
-    """What to do about those that are absent or too old, if any are. It ends with the command."""
+    """Return advice, ending in a pip command, if any of the packages is absent or too old, and otherwise ""."""
     if not (missing := _lacking(names)):
         return ""
     # One command for all the methods saves the user a restart for each.
@@ -54,7 +54,10 @@ def _too_old(name: str) -> bool:
 
 
 def _pip() -> tuple[str, str]:
-    """Where to type, and what. `sys.executable` can be QGIS itself, so Python is named by where it is installed."""
+    """Return where to type the pip command, and how it begins.
+
+    `sys.executable` can be QGIS itself, so Python is named by where it is installed.
+    """
     import sysconfig
 
     prefix, beside, install = Path(sys.exec_prefix), Path(sys.executable).parent, "install --user"

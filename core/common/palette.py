@@ -15,7 +15,7 @@ CATEGORIES = (
 
 
 def class_colours(count: int) -> list[str]:
-    """Evenly spaced colours from very low to very high."""
+    """Return evenly spaced colours for the classes from very low to very high susceptibility."""
     steps = len(SUSCEPTIBILITY) - 1
     colours = []
     for position in (steps * i / max(count - 1, 1) for i in range(count)):

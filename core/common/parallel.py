@@ -15,7 +15,7 @@ THREADS = min(os.cpu_count() or 1, 6)  # More would add memory, and wait for the
 
 @dataclass
 class _JobFeedback:
-    """Keeps one job's progress, for the calling thread to add up."""
+    """The progress of one job, kept for the calling thread to add up."""
 
     parent: Progress
     percent: float = 0
@@ -32,7 +32,7 @@ class _JobFeedback:
 
 
 def run_jobs(jobs: Sequence[Callable[[Progress], Result]], progress: Progress) -> list[Result]:
-    """Their results in order. An error in one stops the others."""
+    """Run the jobs on threads and return their results in order. An error in one stops the others."""
     feedbacks = [_JobFeedback(progress) for _ in jobs]
 
     def run(job: Callable[[Progress], Result], feedback: _JobFeedback) -> Result:

@@ -13,9 +13,14 @@ Item = TypeVar("Item")
 class Feedback(Protocol):
     """The part of `QgsProcessingFeedback` that the core uses."""
 
-    def setProgress(self, percent: float, /) -> None: ...
-    def isCanceled(self) -> bool: ...
-    def pushInfo(self, text: str, /) -> None: ...
+    def setProgress(self, percent: float, /) -> None:
+        """Move the progress bar to a percentage."""
+
+    def isCanceled(self) -> bool:
+        """Return whether the user has asked to stop."""
+
+    def pushInfo(self, text: str, /) -> None:
+        """Add a line to the log."""
 
 
 @dataclass(frozen=True)
@@ -28,24 +33,28 @@ class Progress:
     notes: list[str] = field(default_factory=list)
 
     def split(self, *weights: float) -> list["Progress"]:
+        """Divide this stretch into consecutive ones, with lengths in proportion to the weights."""
         marks = [self._percent(done / sum(weights)) for done in accumulate(weights, initial=0)]
         return [replace(self, start=start, end=end) for start, end in pairwise(marks)]
 
     def still(self, at_end: bool = False) -> "Progress":
-        """For a side job, which can be cancelled but leaves the bar where it is."""
+        """Return a stretch of no length for a side job, which can be cancelled but leaves the bar where it is."""
         mark = self.end if at_end else self.start
         return replace(self, start=mark, end=mark)
 
     def check(self) -> None:
+        """Raise `Cancelled` if the user has asked to stop."""
         if self.feedback and self.feedback.isCanceled():
             raise Cancelled
 
     def update(self, fraction: float) -> None:
+        """Move the bar to a fraction of this stretch, and check for cancellation."""
         if self.feedback:
             self.feedback.setProgress(self._percent(fraction))
         self.check()
 
     def each(self, items: Sequence[Item]) -> Iterator[Item]:
+        """Yield the items, and advance the bar as they are taken."""
         stride = len(items) // 200 + 1
         for done, item in enumerate(items):
             if done % stride == 0:
@@ -53,6 +62,7 @@ class Progress:
             yield item
 
     def log(self, text: str) -> None:
+        """Add a line to the log, without keeping it for the report."""
         if self.feedback:
             self.feedback.pushInfo(text)
 

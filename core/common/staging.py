@@ -19,7 +19,10 @@ OUR_MARK = "Styled by Headscarp"
 
 
 class Staging:
-    """Hands out temporary paths. Whatever is written beside one, such as a style, moves with it."""
+    """A context that hands out temporary paths, and moves their files into place if it ends without an error.
+
+    Whatever is written beside one of the paths, such as a style, moves with it.
+    """
 
     def __init__(self, inputs: Iterable[str | Path] = ()) -> None:
         self._inputs = [Path(path) for path in inputs if not str(path).endswith(REMADE)]
@@ -27,10 +30,10 @@ class Staging:
         self.last_steps: list[Callable[[], None]] = []  # Writes that have no temporary place, as to a database.
 
     def path(self, target: str | Path) -> Path:
+        """Return the temporary path for a target, after checking that it is writable and replaces no input."""
         target = Path(target).resolve()
-        self._spare_inputs(
-            target, {target, *_stale(target), *map(target.with_suffix, PARTS.get(target.suffix.lower(), ()))}
-        )
+        parts = map(target.with_suffix, PARTS.get(target.suffix.lower(), ()))
+        self._spare_inputs(target, {target, *_stale(target), *parts})
         if target in self._folders:
             raise HeadscarpError(f"Two outputs are both set to {target}. Give each its own file name.")
         if target.is_dir():
@@ -47,13 +50,13 @@ class Staging:
     def _spare_inputs(self, target: Path, replaced: Iterable[Path]) -> None:
         for file in sorted(filter(Path.exists, replaced), key=lambda file: file != target):
             if any(path.exists() and path.samefile(file) for path in self._inputs):
-                clash = (
-                    "is also an input" if file == target else f"would replace {file.name}, which is part of an input"
-                )
+                indirect = f"would replace {file.name}, which is part of an input"
+                clash = "is also an input" if file == target else indirect
                 raise HeadscarpError(f"The output {target} {clash}. Choose another file name.")
 
     @property
     def targets(self) -> list[Path]:
+        """Return the final paths of the outputs staged so far."""
         return list(self._folders)
 
     def __enter__(self) -> "Staging":
@@ -78,6 +81,7 @@ class Staging:
 
 
 def write_error(target: Path | str, cause: object) -> HeadscarpError:
+    """Build the error for a file that cannot be written, with its cause and the usual remedies."""
     return HeadscarpError(
         f"Cannot write to {target}: {getattr(cause, 'strerror', None) or cause}. Check that the disk has "
         "room, that the folder is writable, and that no other program has the file open."
@@ -91,13 +95,13 @@ def _stale(target: Path) -> set[Path]:
 
 
 def _arriving(folder: Path, target: Path) -> list[Path]:
-    """The places of the files that were written for a target, with its own first."""
+    """Return the final paths of the files that were written for a target, with its own first."""
     beside = {target.with_name(file.name) for file in folder.iterdir()} - _of_a_namesake(target) - {target}
     return [target, *sorted(beside)]
 
 
 def _move_into_place(folder: Path, target: Path, undoing: ExitStack) -> None:
-    """Stale files go first, so that a crash cannot leave one beside the new file."""
+    """Move a target's files into place. Stale files go first, so a crash cannot leave one beside the new file."""
     try:
         new, old = _arriving(folder, target), set(filter(Path.is_file, _stale(target)))
         earlier = Path(tempfile.mkdtemp(dir=folder))
@@ -114,7 +118,7 @@ def _move_into_place(folder: Path, target: Path, undoing: ExitStack) -> None:
 
 
 def _keep(file: Path, copy: Path) -> None:
-    """A link leaves the file in its place until the new one takes it. Not every disk has links."""
+    """Back up a file. A hard link leaves it in place until the new one arrives, but not every disk has links."""
     try:
         copy.hardlink_to(file)
     except OSError:
@@ -130,7 +134,7 @@ def _restore(copy: Path, file: Path, existed: bool) -> None:
 
 
 def _of_a_namesake(target: Path) -> set[Path]:
-    """A style or world file that belongs to another layer of the same name, as roads.qml to roads.shp."""
+    """Return the style and world files that belong to another layer of the same name, as roads.qml to roads.shp."""
     if not any(target.with_suffix(ending).exists() for ending in LAYER_ENDINGS if ending != target.suffix):
         return set()
     shared = (target.with_suffix(ending) for ending in STALE_AFTER_STEM[".tif"])

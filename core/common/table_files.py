@@ -7,6 +7,7 @@ from pathlib import Path
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    """Write rows as UTF-8 CSV under the keys of the first, with no value that a spreadsheet would run."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
@@ -14,10 +15,11 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
 
 
 def write_json(path: Path, record: object) -> None:
+    """Write a record as indented UTF-8 JSON, refusing NaN and infinity."""
     path.write_text(json.dumps(record, indent=1, ensure_ascii=False, allow_nan=False) + "\n", "utf-8")
 
 
 def spreadsheet_safe(value: object) -> object:
-    """Mark text that a spreadsheet would run as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     runs = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if runs else value

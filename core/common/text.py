@@ -7,29 +7,31 @@ import numpy as np
 
 
 def exact(value: float) -> str:
+    """Format a number with the fewest digits that identify it as a Float32, and with no exponent."""
     return np.format_float_positional(np.float32(value), trim="-")
 
 
 def rounded(values: Sequence[float]) -> list[str]:
-    """Numbers for reading: short ones as they are, others in as few digits as tell them apart."""
+    """Format numbers for reading: short ones as they are, and others in as few digits as tell them apart."""
     texts: list[str] = []
     for digits in range(4, 10):
-        texts = [
-            text
-            if len((text := exact(value)).strip("-0.")) <= digits + 1
-            else np.format_float_positional(value, digits, fractional=False, trim="-")
-            for value in values
-        ]
+        texts = [_shortened(value, digits) for value in values]
         if len(set(texts)) == len(set(values)):
             break
     return texts
 
 
+def _shortened(value: float, digits: int) -> str:
+    text = exact(value)
+    is_short = len(text.strip("-0.")) <= digits + 1
+    return text if is_short else np.format_float_positional(value, digits, fractional=False, trim="-")
+
+
 def normalised(name: str) -> str:
-    """Windows and macOS spell the same accented name with different characters."""
+    """Return a name in Unicode's NFKC form, since Windows and macOS encode accented letters differently."""
     return unicodedata.normalize("NFKC", name)
 
 
 def folded(name: str) -> str:
-    """For matching names, whatever their case."""
+    """Return the form of a name that is compared when case does not matter."""
     return normalised(name).casefold()

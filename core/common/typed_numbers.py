@@ -11,11 +11,15 @@ from ..settings import MAX_CLASSES
 from .arrays import Floats
 from .text import exact, folded
 
+NUMBER = r"[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?"
 ONE_OR_TWO = r"[-+]?\d(,\d+|\s\d{3})"
 
 
 def parse_numbers(text: str, parameter: str, whole: bool = True) -> Floats:
-    """Unless they are small `whole` numbers, 2,5 and 1 500 are as likely to be one number as two."""
+    """Parse a typed list of numbers, and refuse one whose commas or spaces are ambiguous.
+
+    Unless small `whole` numbers are expected, "2,5" and "1 500" are as likely to be one number as two.
+    """
     text = text.replace("−", "-").strip().strip("[](),; ")
     # A comma between digits separates numbers only if nothing else does, and if no number could go on past it.
     tight = re.search(r"\d,\d", text)
@@ -28,15 +32,13 @@ def parse_numbers(text: str, parameter: str, whole: bool = True) -> Floats:
     if not 0 < len(words) <= MAX_CLASSES:
         raise HeadscarpError(f"{parameter} needs from 1 to {MAX_CLASSES} numbers, but has {len(words)}.")
     for word in words:
-        if (
-            not re.fullmatch(r"[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?", word)
-            or abs(float(word)) > 1e30
-        ):
+        if not re.fullmatch(NUMBER, word) or abs(float(word)) > 1e30:
             raise HeadscarpError(f"{parameter}: '{word[:80]}' is not a number. Give plain numbers, without units.")
     return np.array([float(word) for word in words], np.float32)
 
 
 def parse_breaks(text: str, parameter: str) -> Floats:
+    """Parse a typed list of numbers that must rise strictly."""
     breaks = parse_numbers(text, parameter, whole=False)
     for lower, higher in pairwise(breaks):
         if lower >= higher:
@@ -45,7 +47,7 @@ def parse_breaks(text: str, parameter: str) -> Floats:
 
 
 def parse_nodata(text: str, layers: Sequence[str]) -> dict[str, tuple[list[float], bool]]:
-    """For each layer, further nodata values, and whether undeclared ones are still looked for."""
+    """Return each layer's further nodata values, and whether undeclared ones are still to be looked for."""
     values, kept = {layer: list[float]() for layer in layers}, set()
     for entry in filter(str.strip, re.split(r"[;\n]", text)):
         typed, colon, words = entry.rpartition(":")

@@ -12,10 +12,13 @@ LARGEST_OWN_CODE = 2**16 - 1
 
 
 def number_classes(names: Sequence[str]) -> dict[str, int]:
-    """Whole numbers keep their value if they all can. Otherwise classes count from 1, in order."""
-    if all(
-        name.isascii() and name.isdigit() and name[0] != "0" and int(name[:6]) <= LARGEST_OWN_CODE for name in names
-    ):
+    """Assign a code to each class name.
+
+    If all are whole numbers from 1 to 65,535 they keep their values, and otherwise the classes count from 1 in
+    sorted order.
+    """
+    are_whole = all(name.isascii() and name.isdigit() and name[0] != "0" for name in names)
+    if are_whole and all(int(name[:6]) <= LARGEST_OWN_CODE for name in names):
         return {name: int(name) for name in sorted(names, key=int)}
     try:
         ordered = sorted(sorted(names), key=float)
@@ -25,10 +28,13 @@ def number_classes(names: Sequence[str]) -> dict[str, int]:
 
 
 class Categories:
-    """Where polygons overlap, the smaller lies on top, so the order of the features changes nothing."""
+    """The class codes of polygons, window by window, with 0 where there is no polygon.
+
+    Where polygons overlap, the smaller lies on top, so the order of the features changes nothing.
+    """
 
     def __init__(self, area: CellRuns, codes: Ints, grid: Grid) -> None:
-        """`codes` has one for each feature."""
+        """Resolve the overlaps once for the whole grid. `codes` has one code for each feature."""
         self._width = grid.width
         starts, stops = area.row * grid.width + area.start, area.row * grid.width + area.stop
         # Between two neighbouring bounds, all cells have one code.

@@ -11,7 +11,7 @@ PIECE = 0.25  # Of a cell: lines are cut this short, and each piece goes to the 
 
 
 def pieces(first: Floats, second: Floats, grid: Grid, margin: int) -> tuple[Floats, Floats]:
-    """The middles of the short pieces of the segments near the grid, and their lengths in kilometres."""
+    """Cut the segments near the grid into short pieces, and return their middles and lengths in kilometres."""
     low, high = np.minimum(first, second), np.maximum(first, second)
     near = ((high > -margin) & (low < np.add((grid.width, grid.height), margin))).all(axis=1)
     first, span = first[near], (second - first)[near]
@@ -23,6 +23,8 @@ def pieces(first: Floats, second: Floats, grid: Grid, margin: int) -> tuple[Floa
 
 
 class Density:
+    """The sum of the points' amounts within a disc round each cell, divided by the disc's area in km²."""
+
     def __init__(self, points: Floats, amounts: Floats, grid: Grid, disc: DiscSum) -> None:
         order = np.argsort(points[:, 1])
         self._columns, self._rows = np.floor(points[order]).astype(np.int64).T

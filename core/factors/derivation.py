@@ -12,17 +12,21 @@ TERRAIN_FIELDS = "derive", "relief_radius", "stream_threshold", "density_radius"
 
 @dataclass(frozen=True)
 class Derivation:
+    """The settings with which a study derived its factors from a DEM and vector layers."""
+
     terrain: TerrainSettings  # With every radius and threshold worked out, so that none follows another DEM's cells.
     cell_size: float  # That the DEM was averaged to; 0 if it was not.
     factors: Sequence[str]  # The names of all that were derived and used.
     elevation_unit: str  # As the user chose it.
 
     def to_record(self) -> dict[str, Any]:
+        """Return the derivation as plain data for the model file."""
         terrain = {name: getattr(self.terrain, name) for name in TERRAIN_FIELDS}
         return {**vars(self), "terrain": terrain, "factors": list(self.factors)}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Derivation":
+        """Read a derivation from a model file, and raise `ValueError` if its values are impossible."""
         terrain = TerrainSettings(**{name: record["terrain"][name] for name in TERRAIN_FIELDS})
         [cell_size] = finite_numbers([record["cell_size"]]).tolist()
         if not all(isinstance(text, str) for text in (terrain.context_radii, *terrain.derive, *record["factors"])):

@@ -18,7 +18,7 @@ QUARTERS = np.array([[-1, 1, -1, 1], [-1, -1, 1, 1]], np.float32)[:, :, None]
 
 
 def points_along(first: Floats, second: Floats, grid: Grid) -> Floats:
-    """Points that stand for segments, as columns and rows. Far from the grid, fewer do as well."""
+    """Return points that stand for segments, as columns and rows. Far from the grid, fewer do as well."""
     low, high = np.minimum(first, second), np.maximum(first, second)
     away = np.maximum(np.maximum(-high, low - (grid.width, grid.height)), 0).max(axis=1)
     spacing = np.maximum(SPACING, np.sqrt(8 * TOLERANCE * away))
@@ -28,8 +28,10 @@ def points_along(first: Floats, second: Floats, grid: Grid) -> Floats:
 
 
 class Distance:
+    """The distance in metres from each cell of a window to the nearest of a set of points."""
+
     def __init__(self, points: Floats, grid: Grid) -> None:
-        """Points are columns and rows of the grid."""
+        """Index the points, which are columns and rows of the grid."""
         self._grid = grid
         self._columns, self._rows = points[np.argsort(points[:, 1])].T.copy()
 
@@ -44,7 +46,7 @@ class Distance:
         return metres
 
     def _measure(self, strip: Window) -> Floats:
-        """A row of tiles. They are fixed to the grid, so no value depends on the window."""
+        """Measure a row of tiles. They are fixed to the grid, so no value depends on the window."""
         [cell] = self._grid.spacing(np.array([strip.row + TILE // 2])).astype(np.float32)
         near = [self._near(tile, cell) for tile in strip.tiles(TILE, TILE)]
         # Points are held from the middle of their block, and those of one block stay together.
@@ -59,12 +61,12 @@ class Distance:
             middles, counts = (middles[:, None] + shift).reshape(2, -1), np.tile(counts, 4)
             points, counts = _possible(points, counts, cell * (side - 1) / 2, TOLERANCE * cell.min())
         across, down = (middles // LEAF).astype(int)
-        squares = _least_squares(points, counts, cell, down * (strip.width // LEAF) + across)
+        squares = _least_squared_distances(points, counts, cell, down * (strip.width // LEAF) + across)
         squares = squares.reshape(LEAF, LEAF, TILE // LEAF, -1).transpose(2, 0, 3, 1).reshape(strip.shape)
         return coarsened(np.sqrt(squares), TOLERANCE * min(self._grid.cell_metres))
 
     def _near(self, tile: Window, cell: Floats) -> Floats:
-        """Points in metres from the tile's middle, without most of those that are too far to matter."""
+        """Return the points in metres from the tile's middle, without most of those that are too far to matter."""
         column, row = tile.column + TILE / 2, tile.row + TILE / 2
         some = slice(None, None, len(self._rows) // 4000 + 1)
         nearest = np.hypot((self._columns[some] - column) * cell[0], (self._rows[some] - row) * cell[1]).min()
@@ -77,7 +79,10 @@ class Distance:
 
 
 def _possible(points: Floats, counts: Ints, half: Floats, tolerance: float) -> tuple[Floats, Ints]:
-    """Drop the points that beat the middle's nearest point in no corner of their block, and so nowhere in it."""
+    """Drop the points that cannot be nearest anywhere in their block.
+
+    A point that is no nearer than the middle's nearest point in any corner is no nearer anywhere between them.
+    """
     x, y = points
     squares, starts = x * x + y * y, np.cumsum(counts) - counts
     least = np.minimum.reduceat(squares, starts)
@@ -91,8 +96,8 @@ def _possible(points: Floats, counts: Ints, half: Floats, tolerance: float) -> t
     return points.compress(kept, axis=1), np.add.reduceat(kept, starts, dtype=np.intp)
 
 
-def _least_squares(points: Floats, counts: Ints, cell: Floats, places: Ints) -> Floats:
-    """The least squared distance by (row, column, place of the block)."""
+def _least_squared_distances(points: Floats, counts: Ints, cell: Floats, places: Ints) -> Floats:
+    """Return the least squared distance by (row, column, place of the block)."""
     offsets = (np.arange(LEAF, dtype=np.float32) - (LEAF - 1) / 2)[:, None]
 
     def squares(chosen: Ints) -> Floats:

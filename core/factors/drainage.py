@@ -19,6 +19,8 @@ USABLE_MEMORY = 0.75  # Of the machine's; the rest is for QGIS and the system.
 
 @dataclass(frozen=True)
 class Drainage:
+    """The catchment areas and the stream cells of a whole DEM."""
+
     catchment: Floats  # Square metres.
     streams: Floats  # The middles of their cells, as columns and rows,
     stream_lengths: Floats  # and their kilometres in each.
@@ -26,13 +28,17 @@ class Drainage:
     step: int  # How many cells of the DEM, each way, a cell of the catchments spans.
 
     def catchment_in(self, window: Window) -> Floats:
+        """Return the catchment areas in a window of the DEM, repeating them if flow was routed on coarser cells."""
         if self.step == 1:
             return self.catchment[window.row :, window.column :][: window.height, : window.width]
         return self.catchment[np.ix_(window.rows // self.step, window.columns // self.step)]
 
     @classmethod
     def from_dem(cls, dem: Stack, threshold: float | None, may_coarsen: bool, progress: Progress) -> "Drainage":
-        """Streams drain at least `threshold` km²: 0 for a default, or None if they are not wanted."""
+        """Route flow over the DEM and find its streams.
+
+        A stream drains at least `threshold` km². Give 0 for a default, or None if streams are not wanted.
+        """
         reading, routing = progress.split(1, 20)
         cell, step = round_cell_size(dem.grid), _affordable_step(dem, may_coarsen)
         if step > 1:

@@ -15,12 +15,19 @@ NODES_PER_GAUGE = 50  # Along the usual gap between gauges. Cells between nodes 
 
 @dataclass(frozen=True)
 class Variogram:
+    """An exponential or spherical variogram: nugget + partial_sill × (1 − correlation(h)) for h > 0."""
+
     model: str
     range: float  # Metres. The exponential model reaches 95 % of its sill there.
     partial_sill: float = 1
     nugget: float = 0
 
     def correlation(self, distance: Floats) -> Floats:
+        """Return the correlation at distances h, without the nugget.
+
+        With u = h / range, it is exp(−3u) for the exponential model. For the spherical model it is 1 − 1.5u + 0.5u³
+        up to the range, and 0 beyond.
+        """
         if self.model == "exponential":
             return np.exp(distance * (-3 / self.range))
         share = np.minimum(distance / self.range, 1)
@@ -28,7 +35,7 @@ class Variogram:
 
     @classmethod
     def fit(cls, points: Floats, values: Floats, models: list[str], progress: Progress) -> "Variogram":
-        """By restricted maximum likelihood, which needs no lag classes and so copes with few gauges."""
+        """Fit by restricted maximum likelihood, which needs no lag classes and so copes with few gauges."""
         chosen = np.random.default_rng(0).permutation(len(values))[:FITTED_GAUGES]
         distance, values = _distances(points[chosen]), values[chosen] - values.mean()
         ranges = np.geomspace(2 * _usual_gap(distance), 4 * distance.max(), 24)
@@ -46,8 +53,14 @@ class Variogram:
 
 
 class Kriging:
+    """Ordinary kriging estimates, window by window.
+
+    The estimate at x is m + Σ wᵢ correlation(|x − xᵢ|). The mean m and the weights w solve (C + I × nugget /
+    partial_sill) w + m = z with Σ wᵢ = 0, where C holds the correlations between the gauges and z their values.
+    """
+
     def __init__(self, points: Floats, values: Floats, variogram: Variogram, grid: Grid) -> None:
-        """Points are in metres from the grid's corner."""
+        """Solve the kriging system. Points are in metres from the grid's corner."""
         self._points, self._variogram, self._grid = points, variogram, grid
         distance, count = _distances(points), len(values)
         system = np.pad(variogram.correlation(distance), (0, 1), constant_values=1)
@@ -62,9 +75,8 @@ class Kriging:
 
     def __call__(self, window: Window) -> Floats:
         step, (width, height) = self._step, self._grid.cell_metres
-        rows, columns = (
-            np.arange(cells[0] // step, cells[-1] // step + 2) * step for cells in (window.rows, window.columns)
-        )
+        rows = np.arange(window.row // step, window.rows[-1] // step + 2) * step
+        columns = np.arange(window.column // step, window.columns[-1] // step + 2) * step
         nodes = np.zeros((len(rows), len(columns)), np.float32)
         x = (((columns + 0.5) * width - self._points[:, :1]) ** 2).astype(np.float32)
         y = (((rows + 0.5) * height - self._points[:, 1:]) ** 2).astype(np.float32)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -46,7 +47,13 @@ CONTEXT = (  # At each radius.
 
 
 class TerrainFactors:
-    """Making it routes the flow, if any factor needs that. Calling it gives a block's (band, row, column)."""
+    """The chosen terrain factors of a DEM.
+
+    Creating it routes the flow, if any factor needs that. Calling it on a block returns values by (band, row,
+    column). With a as the catchment area per metre of contour and β as the slope, the topographic wetness index is
+    ln(a / tan β) and the stream power index is a tan β. Relief is the highest minus the lowest elevation within a
+    radius.
+    """
 
     def __init__(self, dem: Stack, settings: TerrainSettings, progress: Progress) -> None:
         if not settings.derive or not set(settings.derive) <= set(TERRAIN_FACTORS):
@@ -72,35 +79,32 @@ class TerrainFactors:
             threshold = settings.stream_threshold if STREAM_FACTORS.intersection(self.names) else None
             self.drainage = Drainage.from_dem(dem, threshold, settings.may_coarsen, progress)
             settings = replace(settings, stream_threshold=self.drainage.threshold)
-        radii = ", ".join(map(repr, self.context_radii))
-        self.worked_out = replace(
-            settings, relief_radius=self.relief_radius, density_radius=density_radius, context_radii=radii
-        )
+        settings = replace(settings, relief_radius=self.relief_radius, density_radius=density_radius)
+        self.worked_out = replace(settings, context_radii=", ".join(map(repr, self.context_radii)))
 
     @property
     def factors(self) -> list[Factor]:
-        """The factors that are made, in the order of their bands."""
-        context = [
-            replace(factor, name=f"{factor.name}_{radius:g}m", title=f"{factor.title} within {radius:g} m")
-            for radius in self.context_radii
-            for factor in CONTEXT
-        ]
-        return [*(factor for factor in BASIC if factor.name in self.names), *context]
+        """Return the factors that are made, in the order of their bands."""
+        made = [factor for factor in BASIC if factor.name in self.names]
+        for radius, factor in product(self.context_radii, CONTEXT):
+            made.append(replace(factor, name=f"{factor.name}_{radius:g}m", title=f"{factor.title} within {radius:g} m"))
+        return made
 
     @cached_property
     def stream_distance(self) -> Distance:
+        """Return the function that gives a window's distances to the nearest stream, in metres."""
         return Distance(self.drainage.streams, self.grid)
 
     @cached_property
     def stream_density(self) -> Density:
+        """Return the function that gives a window's kilometres of stream per km²."""
         return Density(self.drainage.streams, self.drainage.stream_lengths, self.grid, self.disc)
 
     def __call__(self, block: Block) -> Floats:
         ground = _Ground(self, block)
         bands = [ground.formulas[name]() for name in self.names if name != "context"]
-        values = np.array(
-            [*bands, *(band for radius in self.context_radii for band in ground.context(radius))], np.float32
-        )
+        context = [band for radius in self.context_radii for band in ground.context(radius)]
+        values = np.array([*bands, *context], np.float32)
         if (gaps := np.isnan(ground.within(0))).any():
             values[:, gaps] = np.nan
         return values
@@ -135,7 +139,7 @@ class _Ground:
         return self._elevation[self._window.grown(margin).within(self._window.grown(self._terrain.margin))]
 
     def context(self, radius: float) -> Sequence[Floats]:
-        """The bands named in `CONTEXT`, for the square that reaches this far from each cell."""
+        """Return the bands named in `CONTEXT`, for the square that reaches this far from each cell."""
         across, down = (max(1, round(radius / size)) for size in self._grid.cell_metres)
         box, own = (down, across, self._terrain.margin - 1), self.within(0)
         heights, slope = self.within(box[2]), self._wide_slope
@@ -153,19 +157,18 @@ class _Ground:
 
     @cached_property
     def _specific_catchment(self) -> Floats:
-        """Per metre of contour, which is taken to be a cell wide."""
+        """Return the catchment area per metre of contour, which is taken to be a cell wide."""
         width = np.sqrt(self._grid.spacing(self._window.rows).prod(axis=1, keepdims=True), dtype=np.float32)
         return self._terrain.drainage.catchment_in(self._window) / (width * self._terrain.drainage.step)
 
     def _relief(self) -> Floats:
         reach = disc_reach(self._terrain.relief_radius, self._grid.cell_metres)
         margin = max(len(reach) - 1, reach[0])
-        return in_disc(np.fmax, self.within(margin), reach, margin) - in_disc(
-            np.fmin, self.within(margin), reach, margin
-        )
+        heights = self.within(margin)
+        return in_disc(np.fmax, heights, reach, margin) - in_disc(np.fmin, heights, reach, margin)
 
     def _stream_density(self) -> Floats:
-        """Over the ground that the DEM has, so that it does not fade towards an edge or a coast."""
+        """Return the density over the ground that the DEM has, so that it does not fade at an edge or a coast."""
         disc, density = self._terrain.disc, self._terrain.stream_density(self._window)
         grown = self._window.grown(disc.margin)
         known, inside = np.zeros(grown.shape), grown.overlap(self._grid.whole) or self._window
@@ -174,16 +177,18 @@ class _Ground:
 
 
 def _least_tangent(dem: Stack) -> float:
-    """Whole-numbered heights turn gentle ground into steps, which would show as contours in the wetness."""
+    """Return the least tan β for the wetness index.
+
+    It is raised for whole-numbered heights, which turn gentle ground into steps that would show as contours.
+    """
     [band] = dem.bands
     half_step = band.scale / (2 * np.sqrt(band.grid.cell_area)) * band.is_whole_numbered
     return float(np.clip(half_step, LEAST_TANGENT, 0.02))
 
 
 def _context_radii(typed: str, cell: float) -> list[float]:
-    radii = (
-        parse_breaks(typed, "CONTEXT_RADII").tolist() if typed.strip() else [cells * cell for cells in CONTEXT_CELLS]
-    )
+    defaults = [cells * cell for cells in CONTEXT_CELLS]
+    radii = parse_breaks(typed, "CONTEXT_RADII").tolist() if typed.strip() else defaults
     if radii[0] <= 0 or len(radii) > MOST_CONTEXT_RADII:
         raise HeadscarpError(f"CONTEXT_RADII needs up to {MOST_CONTEXT_RADII} positive numbers of metres.")
     return radii

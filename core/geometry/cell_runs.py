@@ -17,7 +17,7 @@ from .shapes import POLYGON, Shapes
 
 @dataclass(frozen=True)
 class CellRuns:
-    """Runs of cells, in order of row."""
+    """Runs of cells in order of row. Each belongs to a feature, and spans the columns from `start` up to `stop`."""
 
     feature: Ints
     row: Ints
@@ -26,7 +26,11 @@ class CellRuns:
 
     @classmethod
     def from_shapes(cls, shapes: Shapes, grid: Grid, progress: Progress, keep_small: bool = True) -> "CellRuns":
-        """Polygons cover the cells whose centre they hold, or else one cell; the rest, all that they touch."""
+        """Rasterise shapes.
+
+        A polygon covers the cells whose centres it holds, or with `keep_small` one cell if it holds none. Points
+        and lines cover every cell that they touch.
+        """
         first, second, part = shapes.segments(grid)
         polygon = shapes.dimension[part] == POLYGON
         kinds = (filled, polygon), (_touched, ~polygon)
@@ -40,24 +44,27 @@ class CellRuns:
 
     @property
     def size(self) -> int:
+        """Count the cells of all runs. A cell that several runs share counts once for each."""
         return int((self.stop - self.start).sum())
 
     @property
     def bounds(self) -> Window:
+        """Return the smallest window that holds every run."""
         top, left = int(self.row[0]), int(self.start.min())
         return Window(top, left, int(self.row[-1]) + 1 - top, int(self.stop.max()) - left)
 
     def only(self, features: Bools) -> "CellRuns":
+        """Return the runs of the features that are marked true."""
         kept = features[self.feature]
         return CellRuns(self.feature[kept], self.row[kept], self.start[kept], self.stop[kept])
 
     def cells(self, grid: Grid) -> tuple[Ints, Ints]:
-        """Every pair of a feature and one of its cells."""
+        """Return every pair of a feature and one of its cells, as two arrays."""
         run, column = expand(self.start, self.stop)
         return self.feature[run], self.row[run] * grid.width + column
 
     def covers(self, window: Window, reach: Sequence[int] = (0,)) -> Bools:
-        """Which cells are covered, or lie within `reach[d]` columns of a covered cell that is d rows away."""
+        """Return which cells are covered, or lie within `reach[d]` columns of a covered cell that is d rows away."""
         # Runs are marked by their ends, and a running sum fills them in.
         ends = np.zeros((window.height, window.width + 1), np.int32)
         for away in range(1 - len(reach), len(reach)):
@@ -70,12 +77,16 @@ class CellRuns:
 
 
 def cell_areas(grid: Grid) -> Floats:
-    """In square metres, for each row."""
+    """Return the area of a cell in each row, in square metres."""
     return grid.spacing(grid.whole.rows).prod(axis=1)
 
 
 def filled(first: Floats, second: Floats, part: Ints, grid: Grid) -> Ints:
-    """Scan each row's centre line. Between alternate crossings lies the inside, of invalid polygons too."""
+    """Return the runs inside polygons as an array of four rows: part, row, start and stop.
+
+    Each row's centre line is scanned, and the inside lies between alternate crossings, which holds for invalid
+    polygons too.
+    """
     top, bottom = np.sort([first[:, 1], second[:, 1]], axis=0)
     segment, row = expand(_clip(np.ceil(top - 0.5), grid.height), _clip(np.ceil(bottom - 0.5), grid.height))
     (x0, y0), (x1, y1) = first[segment].T, second[segment].T

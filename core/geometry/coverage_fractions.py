@@ -30,7 +30,7 @@ Amounts = Iterator[tuple[Ints, Ints, Floats]]
 
 @dataclass(frozen=True)
 class CoverageFractions:
-    """Valid shapes on a grid."""
+    """Valid shapes as segments on a grid, from which each feature's amount in each cell is measured."""
 
     grid: Grid
     segments: Segments  # In order of feature. Where a ring runs down the rows, its inside is at higher columns.
@@ -41,6 +41,7 @@ class CoverageFractions:
 
     @classmethod
     def from_shapes(cls, shapes: Shapes, grid: Grid) -> "CoverageFractions":
+        """Put shapes on the grid, orient their rings, and treat collapsed parts as lines or points."""
         vertices = shapes.on_grid(shapes.vertices, grid).T.copy()
         placed = ~np.isin(shapes.part, shapes.part[np.isnan(vertices).any(axis=0)])
         nearest = np.rint(np.nan_to_num(vertices, copy=False))
@@ -61,13 +62,13 @@ class CoverageFractions:
         return cls(grid, segments, shapes.feature, kind, cells, dimension)
 
     def meets(self, window: Window) -> bool:
-        """False only if no feature covers any of the window."""
+        """Return whether any part's bounding box meets the window. If none does, no feature covers any of it."""
         left, top, right, bottom = self._boxes
         across = (left <= window.column + window.width) & (right >= window.column)
         return bool((across & (top <= window.row + window.height) & (bottom >= window.row)).any())
 
     def amounts(self, progress: Progress) -> Amounts:
-        """Features, their cells and their amounts there, a batch at a time. All ground off the grid is one cell."""
+        """Yield batches of features, their cells and their amounts there. All ground off the grid is one cell."""
         part, x0, y0, x1, y1 = self.segments
         pieces = 1 + np.minimum(np.abs(x1 - x0), self.grid.width) + np.minimum(np.abs(y1 - y0), self.grid.height)
         for batch in progress.each(_batches(pieces, self.feature.take(part))):
@@ -86,11 +87,8 @@ class CoverageFractions:
         pieces = lines.cut(self.grid)
         x, y = pieces.middles()
         width, height = self._spacing(y).T
-        yield (
-            pieces.part,
-            self._cells_at(x, y),
-            np.hypot((pieces.x1 - pieces.x0) * width, (pieces.y1 - pieces.y0) * height),
-        )
+        metres = np.hypot((pieces.x1 - pieces.x0) * width, (pieces.y1 - pieces.y0) * height)
+        yield pieces.part, self._cells_at(x, y), metres
 
     def _polygons(self, rings: Segments) -> Amounts:
         part, row, start, stop, share = _exact_runs(rings.cut(self.grid), self.grid)
@@ -124,7 +122,7 @@ class CoverageFractions:
         return np.where(inside, np.floor(y) * self.grid.width + np.floor(x), OFF_GRID).astype(int)
 
     def _spacing(self, rows: Floats) -> Floats:
-        """As the grid's own, but right beyond its rows too."""
+        """Return cell sizes as `Grid.spacing` does, but correctly beyond the grid's rows too."""
         spacing = self.grid.spacing(rows - 0.5)
         if (beyond := (rows < 0) | (rows > self.grid.height)).any():
             top, bottom = int(rows.min()) - 1, int(rows.max()) + 1
@@ -146,7 +144,7 @@ class CoverageFractions:
 
 
 def _exact_runs(pieces: Segments, grid: Grid) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """Parts, rows, starts and stops of runs of cells, and the share of each cell that is covered."""
+    """Return the parts, rows, starts and stops of runs of cells, and the share of each cell that is covered."""
     x, y = pieces.middles()
     kept = np.flatnonzero((y > 0) & (y < grid.height) & (pieces.y0 != pieces.y1))
     x, down = np.clip(x.take(kept), 0, grid.width), (pieces.y1 - pieces.y0).take(kept)
@@ -165,7 +163,7 @@ def _exact_runs(pieces: Segments, grid: Grid) -> tuple[Ints, Ints, Ints, Ints, F
 
 
 def _batches(costs: Floats, groups: Ints) -> list[slice]:
-    """Slices of about equal cost that keep each of the rising groups together."""
+    """Return slices of about equal cost that keep each of the rising groups together."""
     total = np.cumsum(costs)
     cuts = np.searchsorted(groups, groups[np.searchsorted(total, np.arange(0, total[-1:].sum(), BATCH))])
     return [slice(start, stop) for start, stop in pairwise([*cuts.tolist(), len(costs)]) if stop > start]

@@ -27,39 +27,44 @@ def transforming(work: Callable[[], Result]) -> Result:
 
 
 def reference(crs: str) -> osr.SpatialReference:
-    """A new object each time, since threads cannot share one. Its axes are always x, y."""
+    """Return a new spatial reference with its axes in x, y order. Threads cannot share one, so none is cached."""
     result = osr.SpatialReference(crs)
     result.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
     return result
 
 
 def as_text(spatial_reference: osr.SpatialReference | None) -> str:
+    """Return a spatial reference as WKT2, or "" if there is none."""
     return spatial_reference.ExportToWkt(["FORMAT=WKT2_2019"]) if spatial_reference else ""
 
 
 @lru_cache
 def wgs84() -> str:
+    """Return the WKT of WGS 84 longitude and latitude."""
     return as_text(reference(osr.SRS_WKT_WGS84_LAT_LONG))
 
 
 @lru_cache
 def is_earthly(crs: str) -> bool:
+    """Return whether a CRS is projected or geographic, rather than local or missing."""
     return bool(crs and (reference(crs).IsProjected() or reference(crs).IsGeographic()))
 
 
 @lru_cache
 def is_geographic(crs: str) -> bool:
+    """Return whether a CRS has longitude and latitude as its coordinates."""
     return bool(crs and reference(crs).IsGeographic())
 
 
 @lru_cache
 def is_same(crs: str, other: str) -> bool:
+    """Return whether two CRSs are equivalent, however their WKT is written."""
     return crs == other or bool(crs and other and reference(crs).IsSame(reference(other)))
 
 
 @lru_cache
 def is_standard(crs: str) -> bool:
-    """Whether an authority such as EPSG knows it, which a malformed .prj file never achieves."""
+    """Return whether an authority such as EPSG knows the CRS, which is never so for a malformed .prj file."""
     if not is_earthly(crs):
         return False
     system = reference(crs)
@@ -67,6 +72,7 @@ def is_standard(crs: str) -> bool:
 
 
 def describe(crs: str) -> str:
+    """Return the name of a CRS for a message, with its authority code if it has one."""
     if not crs:
         return "no CRS"
     system = reference(crs)
@@ -75,7 +81,10 @@ def describe(crs: str) -> str:
 
 
 def reproject(points: Floats, crs: str, target: str, operation: str = "") -> Floats:
-    """Rows of x, y in the target CRS; NaN where it has no place for them. PROJ picks the operation if none is given."""
+    """Transform rows of x, y to the target CRS, with NaN where it has no place for them.
+
+    PROJ picks the operation if none is given.
+    """
     if is_same(crs, target) or not len(points):
         return points
     return transforming(lambda: _reprojected(points, crs, target, operation))
@@ -95,21 +104,24 @@ def _reprojected(points: Floats, crs: str, target: str, operation: str) -> Float
 
 
 def operation_to(target: str, operations: Mapping[str, str]) -> str:
+    """Return the PROJ pipeline among `operations` that leads to the target CRS, or "" if none does."""
     return next((pipeline for crs, pipeline in operations.items() if is_same(crs, target)), "")
 
 
 def inverse(operation: str) -> str:
-    """Of a PROJ pipeline: its steps backwards, each inverted."""
+    """Invert a PROJ pipeline by reversing its steps and inverting each."""
     head, *steps = re.split(r"\+step\b", operation if "+step" in operation else f"+proj=pipeline +step {operation}")
     swapped = {"+omit_fwd": "+omit_inv", "+omit_inv": "+omit_fwd", "+inv": ""}
-    inverted = (
-        ["+inv" * ("+inv" not in words), *(swapped.get(w, w) for w in words)] for words in map(str.split, steps)
-    )
-    return " +step ".join([head, *map(" ".join, reversed(list(inverted)))]) if operation else ""
+    backwards = [step.split() for step in reversed(steps)]
+    inverted = (["+inv" * ("+inv" not in words), *(swapped.get(w, w) for w in words)] for words in backwards)
+    return " +step ".join([head, *map(" ".join, inverted)]) if operation else ""
 
 
 def ground_distance(starts: Floats, ends: Floats, crs: str) -> Floats:
-    """Metres on the ellipsoid between pairs of nearby points."""
+    """Return the metres on the ellipsoid between pairs of nearby points.
+
+    The distance is √((N cos φ Δλ)² + (M Δφ)²), where N and M are the radii of curvature at the mean latitude φ.
+    """
     system = reference(crs)
     angles = system.CloneGeogCS()
     first, second = (reproject(p, crs, as_text(angles)) * angles.GetAngularUnits() for p in (starts, ends))

@@ -30,7 +30,7 @@ class Outlines:
     count: int
 
     def __iter__(self) -> Iterator[tuple[bytes, int, float]]:
-        """Each one's WKB, value and square metres."""
+        """Yield each polygon's WKB, value and area in square metres."""
         above = np.append(0, cell_areas(self.grid).cumsum())
         for batch in self._layer.GetArrowStreamAsNumPy(["MAX_FEATURES_IN_BATCH=1000", "INCLUDE_FID=NO"]):
             polygons = [rings_of(bytes(wkb)) for wkb in batch["wkb_geometry"]]
@@ -43,18 +43,15 @@ class Outlines:
             areas = np.abs(np.add.reduceat(across * above.take(y), np.append(0, stops[:-1])))
             areas = 2 * areas[shells[:-1]] - np.add.reduceat(areas, shells[:-1])
 
-            after, nodes = self._junctions(x, y, across, down)
-            points = self.grid.to_map(
-                np.column_stack([np.insert(own, after + 1, more) for own, more in zip((x, y), nodes, strict=True)])
-            )
-            rings = _packed(points, stops + np.searchsorted(after, stops))
-            shapes = (
-                b"".join([pack("<BII", 1, ogr.wkbPolygon, b - a), *rings[a:b]]) for a, b in pairwise(shells.tolist())
-            )
+            after, (new_x, new_y) = self._junctions(x, y, across, down)
+            positions = np.column_stack([np.insert(x, after + 1, new_x), np.insert(y, after + 1, new_y)]).astype(float)
+            rings = _packed(self.grid.to_map(positions), stops + np.searchsorted(after, stops))
+            limits = pairwise(shells.tolist())
+            shapes = (b"".join([pack("<BII", 1, ogr.wkbPolygon, b - a), *rings[a:b]]) for a, b in limits)
             yield from zip(shapes, batch["value"].tolist(), areas.round(6).tolist(), strict=True)
 
     def _junctions(self, x: Ints, y: Ints, across: Ints, down: Ints) -> tuple[Ints, tuple[Ints, Ints]]:
-        """The points along edges where two neighbours meet, and the vertex that each follows.
+        """Return the vertex that each junction follows, and the junctions: points on edges where neighbours meet.
 
         GDAL leaves them out, so slivers would open there when the polygons are reprojected.
         """
@@ -70,14 +67,17 @@ class Outlines:
 
 
 def _packed(points: Floats, stops: Ints) -> list[bytes]:
-    """Each ring as WKB has it."""
+    """Encode each ring as WKB does."""
     data, limits = points.astype("<f8").tobytes(), pairwise([0, *stops.tolist()])
     return [pack("<I", stop - start) + data[start * VERTEX_BYTES : stop * VERTEX_BYTES] for start, stop in limits]
 
 
 @contextmanager
 def outlined(values: Ints, grid: Grid, progress: Progress) -> Iterator[Outlines]:
-    """They wait in a temporary file, since those of a speckled map would not fit in memory."""
+    """Trace the patches of equal cells, whose outlines can be read while the context is open.
+
+    They are kept in a temporary file, since those of a speckled map would not fit in memory.
+    """
 
     def carry_on(fraction: float, *_: object) -> bool:
         try:

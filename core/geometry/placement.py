@@ -9,7 +9,7 @@ from .grid import Extent, Grid
 
 
 def true_crs(layer: Extent, grid: Grid, progress: Progress) -> str:
-    """A layer's own CRS, unless it is missing or malformed and the bare coordinates fit the grid."""
+    """Return a layer's own CRS, or the grid's if either is missing or malformed and the bare coordinates fit."""
     if systems.is_same(layer.crs, grid.crs):
         return grid.crs
     own = grid.extent("the grid")
@@ -32,6 +32,7 @@ def true_crs(layer: Extent, grid: Grid, progress: Progress) -> str:
 
 
 def misplaced(problem: str, layer: Extent, grid: Grid) -> HeadscarpError:
+    """Build the error for a layer that misses the grid, with the extents of both."""
     return HeadscarpError(
         f"{problem}: {layer}, but {grid.extent('the grid')}. "
         "Check that each layer has the right CRS, and that x and y are not swapped."
@@ -39,7 +40,7 @@ def misplaced(problem: str, layer: Extent, grid: Grid) -> HeadscarpError:
 
 
 def can_hold(crs: str, extent: Extent) -> bool:
-    """Whether these can be coordinates of this CRS. Formats such as GeoJSON claim degrees for any."""
+    """Return whether an extent is possible in this CRS. Formats such as GeoJSON claim degrees for any coordinates."""
     if not systems.is_earthly(crs):
         return False
     reach = np.abs([extent.low, extent.high]).max(axis=0)

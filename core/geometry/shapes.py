@@ -19,14 +19,11 @@ VERTEX_BYTES = 16
 ROUND_THE_EARTH = 4e7  # Metres.
 # How the WKB of one point, line or ring opens, with its dimension and the byte where its vertices start.
 PLAIN = {
-    bytes.fromhex(opening): layout
-    for opening, layout in {
-        "01 03000000 01000000": (POLYGON, 13),
-        "01 06000000 01000000 01 03000000 01000000": (POLYGON, 22),
-        "01 01000000": (POINT, 5),
-        "01 02000000": (LINE, 9),
-        "01 05000000 01000000 01 02000000": (LINE, 18),
-    }.items()
+    bytes.fromhex("01 03000000 01000000"): (POLYGON, 13),
+    bytes.fromhex("01 06000000 01000000 01 03000000 01000000"): (POLYGON, 22),
+    bytes.fromhex("01 01000000"): (POINT, 5),
+    bytes.fromhex("01 02000000"): (LINE, 9),
+    bytes.fromhex("01 05000000 01000000 01 02000000"): (LINE, 18),
 }
 NAN_ENDINGS = b"\xf8\x7f", b"\xf8\xff"  # An empty point is written as NaN.
 
@@ -48,7 +45,10 @@ class Shapes:
     def from_features(
         cls, features: Features, progress: Progress, count_invalid: bool = False, measured: bool = False
     ) -> "Shapes":
-        """A scan of the rows reads invalid polygons well as they are. Those to be `measured` are rebuilt."""
+        """Parse the geometries of a layer, and note the empty ones and, if asked, the invalid ones.
+
+        Rasterising reads invalid polygons well as they are, so they are rebuilt only if they are to be `measured`.
+        """
         parsing, checking = progress.split(1, count_invalid or measured)
         shapes = cls._parsed(features, parsing)
         with np.errstate(all="ignore"):  # A coordinate may be infinite.
@@ -101,32 +101,33 @@ class Shapes:
         return cls(features, extent, crs, points, ends, np.repeat(part, length), feature, dimension)
 
     def placed(self, grid: Grid, progress: Progress) -> "Shapes":
+        """Return the shapes with the CRS in which their coordinates are to be read on this grid."""
         return replace(self, crs=true_crs(self.extent, grid, progress))
 
     def having(self, dimension: int) -> Bools:
-        """Which features have a part of this dimension."""
+        """Return which features have a part of this dimension."""
         return np.isin(np.arange(len(self.features.geometries)), self.feature[self.dimension == dimension])
 
     def on_grid(self, points: Floats, grid: Grid) -> Floats:
-        """Points of this layer as columns and rows; NaN for those that have no place on Earth."""
+        """Convert points of this layer to columns and rows, with NaN for those that have no place on Earth."""
         with np.errstate(all="ignore"):
             operation = systems.operation_to(grid.crs, self.features.operations)
             moved = systems.reproject(points, self.crs, grid.crs, operation)
             if (turns := grid.turns_away(moved[:, 0])).any():
-                moved = moved - np.outer(
-                    self._unbroken(moved[:, 0], turns) if points is self.vertices else turns, (1, 0)
-                )
+                turns = self._unbroken(moved[:, 0], turns) if points is self.vertices else turns
+                moved = moved - np.outer(turns, (1, 0))
             positions = grid.from_map(moved)
         positions[np.abs(positions) > ROUND_THE_EARTH / min(grid.cell_metres) + max(grid.whole.shape)] = np.nan
         return positions
 
     def segments(self, grid: Grid) -> tuple[Floats, Floats, Ints]:
-        """The two ends of each segment as columns and rows, and its part. Parts with no place are left out."""
+        """Return each segment's two ends as columns and rows, and its part. Parts with no place are left out."""
         vertices = self.on_grid(self.vertices, grid)
         placed = ~np.isin(self.part, self.part[np.isnan(vertices).any(axis=1)])
         return vertices[placed], vertices[self.ends[placed]], self.part[placed]
 
     def inner_points(self, features: Ints, progress: Progress) -> Floats:
+        """Return a point inside each of these features, or the middle of its bounding box if it has no inside."""
         points = []
         with gdal.quiet_errors():
             for number in progress.each(features.tolist()):
@@ -140,10 +141,9 @@ class Shapes:
         return np.reshape(points, (-1, 2))
 
     def collected(self, group: Ints, progress: Progress) -> list[bytes]:
-        """The WKB of each group of parts. Groups count from 0, and each lies within one feature."""
-        geometries = [
-            self.features.geometries[number] for number in self.feature[np.unique(group, return_index=True)[1]]
-        ]
+        """Return the WKB of each group of parts. Groups count from 0, and each lies within one feature."""
+        _, first_parts = np.unique(group, return_index=True)
+        geometries = [self.features.geometries[number] for number in self.feature[first_parts]]
         owners = np.unique(np.column_stack([self.feature, group]), axis=0)[:, 0]
         for number in progress.each(np.flatnonzero(np.bincount(owners) > 1).tolist()):
             own = group[slice(*np.searchsorted(self.feature, (number, number + 1)))].tolist()
@@ -155,20 +155,23 @@ class Shapes:
         return geometries
 
     def paths(self) -> tuple[Ints, Ints]:
-        """Where each ring, line or point starts among the vertices, and how many it has."""
+        """Return where each ring, line or point starts among the vertices, and how many vertices it has."""
         stops = np.flatnonzero(self.ends != np.arange(len(self.ends)) + 1) + 1
         lengths = np.diff(stops, prepend=0)
         return stops - lengths, lengths
 
     def _unbroken(self, longitudes: Floats, turns: Floats) -> Floats:
-        """The turns of the vertices, without those that would tear a part on the far side of the Earth."""
+        """Return the turns of the vertices, without those that would tear a part on the far side of the Earth."""
         turned = longitudes - turns
         before, after = (np.abs(x.take(self.ends) - x) for x in (longitudes, turned))
         torn = ((after > 180) & (before <= 180)) | (before >= 360)
         return np.where(np.isin(self.part, self.part[torn]), 0, turns)
 
     def _invalid(self, progress: Progress) -> set[int]:
-        """A lone, closed ring that goes once round its middle without turning back is valid. GEOS judges the rest."""
+        """Find the features with invalid polygons.
+
+        A lone, closed ring that goes once round its middle without turning back is valid, and GEOS judges the rest.
+        """
         (starts, lengths), count = self.paths(), len(self.features.geometries)
         x, y = (own - np.repeat(np.add.reduceat(own, starts) / lengths, lengths) for own in self.vertices.T)
         next_x, next_y, last = x.take(self.ends), y.take(self.ends), starts + lengths - 1
@@ -200,7 +203,7 @@ def _is_valid(wkb: bytes) -> bool:
 
 
 def _repaired(wkb: bytes) -> bytes:
-    """Parts that overlap are united."""
+    """Make a geometry valid, uniting parts that overlap. It is returned unchanged if that fails."""
     geometry = _flat_geometry(wkb)
     geometry.CloseRings()
     try:
@@ -220,13 +223,13 @@ def _parts(geometry: ogr.Geometry) -> Iterator[ogr.Geometry]:
 
 
 def _paths(part: ogr.Geometry) -> list[bytes]:
-    """The coordinates of a point, a line or each ring. Cutting them from WKB spares a Python object per vertex."""
+    """Return the coordinates of a point, a line or each ring. Cutting them from WKB spares an object per vertex."""
     wkb, dimension = part.ExportToWkb(ogr.wkbNDR), part.GetDimension()
     return rings_of(wkb) if dimension == POLYGON else [wkb[5 if dimension == POINT else 9 :]]
 
 
 def rings_of(wkb: bytes) -> list[bytes]:
-    """Of a flat polygon in little-endian WKB."""
+    """Return the coordinate bytes of each ring of a two-dimensional polygon in little-endian WKB."""
     rings, start = [], 9
     while start < len(wkb):
         stop = start + 4 + VERTEX_BYTES * int.from_bytes(wkb[start : start + 4], "little")

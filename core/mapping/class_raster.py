@@ -42,11 +42,11 @@ def raster_histogram(stack: Stack, progress: Progress) -> Histogram:
 def class_writer(
     path: Path | None, grid: Grid, count: int, provenance: Mapping[str, str]
 ) -> AbstractContextManager[Write]:
-    """Without a path, it writes nothing."""
+    """Open a writer for a raster of named, coloured susceptibility classes. Without a path, it writes nothing."""
     factor = Factor("Susceptibility class", Kind.CATEGORICAL, dict(enumerate(class_names(count), 1)))
-    return (
-        raster_writer(path, grid, [factor], provenance, class_colours(count)) if path else nullcontext(lambda *_: None)
-    )
+    if not path:
+        return nullcontext(lambda *_: None)
+    return raster_writer(path, grid, [factor], provenance, class_colours(count))
 
 
 def write_classes(

@@ -35,7 +35,7 @@ class MapOutputs:
 
 @dataclass(frozen=True)
 class MapMaker:
-    """What a map is made from, whichever method wins."""
+    """The inputs of a map that are the same whichever method is chosen."""
 
     study_area: StudyArea
     design: SamplingDesign
@@ -52,11 +52,11 @@ class MapMaker:
         cells, has_refits = grid.height * grid.width, bool(rasters.uncertainty)
         times = StageTimes.estimate([method.method], cells, len(factors), method.settings, has_refits)
         third = times.classing / 3
-        checking, refitting, mapping, counting, classing = progress.split(
-            third, times.refitting, times.mapping, 2 * third, third
-        )
+        weights = third, times.refitting, times.mapping, 2 * third, third
+        checking, refitting, mapping, counting, classing = progress.split(*weights)
         baseline = SlopeBaseline.measure(area, test.folds if test else [], checking, factors)
-        trained_on, auc = Fingerprint.from_landslides(design.final.landslides, grid), test.auc if test else None
+        trained_on = Fingerprint.from_landslides(design.final.landslides, grid)
+        auc = test.auc if test else None
         model = Model(method.method, factors, fitted.scorer, grid.cell_area, trained_on, (), self.derivation, auc)
         further = {path: output_layer(model) for path, output_layer in rasters.output_layers.items()}
         if rasters.uncertainty:

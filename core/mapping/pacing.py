@@ -12,6 +12,8 @@ SCORED_IN_TESTS = 400_000
 
 
 class StageTimes(NamedTuple):
+    """The estimated seconds of each stage of a run."""
+
     sampling: float
     fitting: float
     refitting: float
@@ -22,7 +24,7 @@ class StageTimes(NamedTuple):
     def estimate(
         cls, methods: Sequence[Method], cells: float, factors: int, settings: Settings, refits: bool
     ) -> "StageTimes":
-        """The last method makes the map."""
+        """Estimate the times for a run that fits all the methods, and maps with the last."""
         fits, more = 1 + settings.folds * (settings.validation == "spatial"), settings.bootstraps * refits
         wide = max(1, factors / 12)
         fitting = sum(fits * m.fit_seconds * wide + SCORED_IN_TESTS * m.cell_nanoseconds * 1e-9 for m in methods)
@@ -32,9 +34,10 @@ class StageTimes(NamedTuple):
 
     @property
     def finishing(self) -> float:
+        """Return the seconds of the stages that follow fitting and testing."""
         return self.refitting + self.mapping + self.classing
 
 
 def likely_cells(bands: Sequence[Band]) -> float:
-    """Before the grid is settled."""
+    """Estimate the map's number of cells before its grid is settled, as that of the largest band."""
     return max(band.grid.height * band.grid.width for band in bands)

@@ -16,16 +16,18 @@ NAMED = 6  # Classes in a message.
 
 @dataclass(frozen=True)
 class Recoding:
+    """A translation of the class codes in new rasters to the codes that the model was trained on."""
+
     by_factor: Sequence[dict[float, float]] = ()  # The codes that must change, and to what.
 
     @classmethod
     def between(cls, given: Sequence[Band], trained: Sequence[Factor]) -> "Recoding":
-        return cls(
-            [_changes(band, factor) if factor.codes else {} for band, factor in zip(given, trained, strict=True)]
-        )
+        """Match the classes of each categorical band to those of its trained factor, by name."""
+        pairs = zip(given, trained, strict=True)
+        return cls([_changes(band, factor) if factor.codes else {} for band, factor in pairs])
 
     def apply(self, values: Floats) -> None:
-        """To values of (factor, cell), in place."""
+        """Translate the codes in values of (factor, cell), in place."""
         for row, changes in zip(values, self.by_factor, strict=False):
             given = row.copy() if changes else row
             for code, trained_code in changes.items():
@@ -33,7 +35,7 @@ class Recoding:
 
 
 def _changes(band: Band, trained: Factor) -> dict[float, float]:
-    """A name that training never saw gets a code that it never saw."""
+    """Return the codes that must change, and to what. A name that training never saw gets an unseen code."""
     own = {code: normalised(name) for code, name in band.factor.labels.items()}
     known = {normalised(name): code for code, name in trained.labels.items()}
     # A field of numbers names its classes by them, and they are the codes of a raster without names.
@@ -48,13 +50,13 @@ def _changes(band: Band, trained: Factor) -> dict[float, float]:
     # Case is ignored, unless it tells two units apart, as Qa from QA.
     folded = Counter(name.casefold() for name in {*known, *own.values()})
     loose = {name.casefold(): code for name, code in known.items() if name not in own.values()}
-    stranger = min(trained.codes) - 1
+    unseen = min(trained.codes) - 1
     codes = {
-        code: known.get(name, loose.get(name.casefold(), stranger) if folded[name.casefold()] == 2 else stranger)
+        code: known.get(name, loose.get(name.casefold(), unseen) if folded[name.casefold()] == 2 else unseen)
         for code, name in own.items()
         if known and normalised(trained.labels.get(code, "")) != name
     }
-    return {code: new for code, new in codes.items() if new != code and (new != stranger or code in trained.codes)}
+    return {code: new for code, new in codes.items() if new != code and (new != unseen or code in trained.codes)}
 
 
 def _unmatched(subject: str, named: Factor, lack: str) -> HeadscarpError:

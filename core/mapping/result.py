@@ -16,7 +16,7 @@ from .slope_baseline import SlopeBaseline
 
 @dataclass(frozen=True, kw_only=True)
 class MapResult(Assessment):
-    """An assessment, with the raster that it is of."""
+    """The assessment of a susceptibility map, with its study area, its model and a preview of its scores."""
 
     study_area: StudyArea
     model: Model | None  # None for a map that was made elsewhere.
@@ -26,5 +26,5 @@ class MapResult(Assessment):
 
     @cached_property
     def spread(self) -> Floats:
-        """A picture of the uncertainty, which is empty if that was not measured."""
+        """Return a preview of the uncertainty, which is empty if that was not measured."""
         return self.study_area.summary.preview.through(self.uncertainty.spread) if self.uncertainty else np.empty(0)

@@ -13,17 +13,20 @@ from .result import MapResult
 
 @dataclass(frozen=True)
 class Points:
+    """A point layer as plain data: coordinates, and a list of values for each attribute."""
+
     crs: str
     xy: list[list[float]]
     columns: dict[str, list[object]]
 
     def for_spreadsheet(self) -> "Points":
-        """With coordinates as columns, since it has no geometry, and with no heading that is a formula."""
+        """Return the points with x and y as columns, and with no heading that a spreadsheet would run."""
         columns = {str(spreadsheet_safe(name)): values for name, values in self.columns.items()}
         return replace(self, columns={"x": [x for x, _ in self.xy], "y": [y for _, y in self.xy], **columns})
 
 
 def training_points(training: TrainingSet, grid: Grid) -> Points:
+    """Return the training samples as points, with their labels, folds and factor values."""
     samples = training.landslide_samples() + training.stable_samples()
     points = _points(samples, grid)
     for factor, values in zip(training.factors, samples.values, strict=True):
@@ -36,6 +39,7 @@ def training_points(training: TrainingSet, grid: Grid) -> Points:
 
 
 def test_points(result: MapResult) -> Points:
+    """Return the test samples of all folds as points, with their labels, folds and scores."""
     folds = result.test.folds if result.test else []
     points = _points(sum((fold.samples for fold in folds), result.design.test[:0]), result.study_area.stack.grid)
     points.columns["score"] = np.concatenate([[], *(fold.score for fold in folds)]).tolist()

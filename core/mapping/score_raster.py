@@ -30,7 +30,7 @@ PREVIEW_SIDE = 1400
 
 
 class Tally(NamedTuple):
-    """Counts from values of (factor, cell), which are added up over the map, and what the log makes of them."""
+    """A count from values of (factor, cell) that is added up over the map, and its summary for the log."""
 
     counts: Callable[[Floats], Ints]
     summary: Callable[[Ints], list[str]]
@@ -61,28 +61,25 @@ def write_map(
     recoding: Recoding | None = None,
     tallies: Sequence[Tally] = (),
 ) -> tuple[Stack, Preview]:
-    """The stack's bands are the model's factors, in order. Returns the map, to be read again, and its picture.
+    """Write the scores and any further rasters in one pass, and return the map as a stack and as a preview.
 
-    `classes` needs the model's breaks.
+    The stack's bands must be the model's factors, in order. `classes` needs the model's breaks.
     """
     preview, unseen = Preview(stack.grid, 1, PREVIEW_SIDE), _Unseen(model.factors)
     scores = OutputLayer(Factor("Susceptibility"), model.scorer.score, tally=Tally(unseen.count, unseen.describe))
     rasters = {path: scores, **(output_layers or {})}
     tallies = [*tallies, *(raster.tally for raster in rasters.values() if raster.tally)]
-    paint = partial(_paint, list(rasters.values()), tallies, recoding or Recoding())
+    work = partial(_score_block, list(rasters.values()), tallies, recoding or Recoding())
     totals: list[Any] = [0] * len(tallies)
     mapped = False
     with ExitStack() as files:
-        writers = [
-            files.enter_context(
-                raster_writer(file, stack.grid, [made.factor], model.provenance(made.method), made.colours)
-            )
-            for file, made in rasters.items()
-        ]
-        write_classes = files.enter_context(
-            class_writer(classes, stack.grid, len(model.breaks) + 1, model.provenance())
-        )
-        blocks = files.enter_context(closing(stack.map(paint, progress, outputs=len(rasters), executor=executor)))
+        writers = []
+        for file, made in rasters.items():
+            writer = raster_writer(file, stack.grid, [made.factor], model.provenance(made.method), made.colours)
+            writers.append(files.enter_context(writer))
+        class_file = class_writer(classes, stack.grid, len(model.breaks) + 1, model.provenance())
+        write_classes = files.enter_context(class_file)
+        blocks = files.enter_context(closing(stack.map(work, progress, outputs=len(rasters), executor=executor)))
         for window, (layers, counts) in blocks:
             totals = [total + count for total, count in zip(totals, counts, strict=True)]
             mapped = mapped or not np.isnan(layers[0]).all()
@@ -100,10 +97,10 @@ def write_map(
     return Stack([band], band.grid), preview
 
 
-def _paint(
+def _score_block(
     rasters: Sequence[OutputLayer], tallies: Sequence[Tally], recoding: Recoding, block: Block
 ) -> tuple[Floats, list[Any]]:
-    """One window of every raster, with its tallies. It changes nothing else, so it can run on another machine."""
+    """Compute one window of every raster, with its tallies. It has no side effect, so it can run on a worker."""
     values, valid = block.values.reshape(len(block.values), -1), block.valid.ravel()
     is_whole = valid.all()
     values = values if is_whole else values.compress(valid, axis=1)
@@ -120,9 +117,8 @@ class _Unseen:
 
     def count(self, values: Floats) -> Ints:
         pairs = zip(self.factors, values, strict=True)
-        return np.array(
-            [np.count_nonzero(FactorClasses(factor).lacks(row)) if factor.codes else 0 for factor, row in pairs]
-        )
+        counts = [np.count_nonzero(FactorClasses(factor).lacks(row)) if factor.codes else 0 for factor, row in pairs]
+        return np.array(counts)
 
     def describe(self, counts: Ints) -> list[str]:
         return [

@@ -17,6 +17,8 @@ from .score_raster import PREVIEW_SIDE
 
 @dataclass(frozen=True)
 class SlopeBaseline:
+    """How slope alone does on the test samples, where that slope came from, and a preview of any DEM."""
+
     check: SlopeCheck | None = None
     slope_source: str = ""
     elevation: Preview | None = None
@@ -25,6 +27,7 @@ class SlopeBaseline:
     def measure(
         cls, study_area: StudyArea, tests: Sequence[ScoredSamples], progress: Progress, factors: Sequence[Factor] = ()
     ) -> "SlopeBaseline":
+        """Score the test samples by the DEM's slope, or else by a slope factor. With neither, the result is empty."""
         if study_area.dem:
             elevation = Preview(study_area.dem.grid, 1, PREVIEW_SIDE)
             cells = np.concatenate([np.empty(0, int), *(fold.samples.id for fold in tests)])
@@ -40,12 +43,14 @@ class SlopeBaseline:
 
 def slope_row(factors: Sequence[Factor]) -> int | None:
     """Find the factor with the role of slope, or else the only quantity that runs from about 0 to between 10 and 90."""
-    rows = [row for row, factor in enumerate(factors) if factor.role is Role.SLOPE][:1] or [
-        row
-        for row, factor in enumerate(factors)
-        if (factor.kind, factor.role) == (Kind.CONTINUOUS, Role.ORDINARY)
-        and factor.unit in ("", "°", "degree", "degrees")
-        and 0 <= factor.low < factor.high / 20
-        and 10 < factor.high <= 90
-    ]
+    for row, factor in enumerate(factors):
+        if factor.role is Role.SLOPE:
+            return row
+    rows = [row for row, factor in enumerate(factors) if _looks_like_slope(factor)]
     return rows[0] if len(rows) == 1 else None
+
+
+def _looks_like_slope(factor: Factor) -> bool:
+    is_plain = (factor.kind, factor.role) == (Kind.CONTINUOUS, Role.ORDINARY)
+    has_the_range = 0 <= factor.low < factor.high / 20 and 10 < factor.high <= 90
+    return is_plain and has_the_range and factor.unit in ("", "°", "degree", "degrees")

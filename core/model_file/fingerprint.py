@@ -12,23 +12,27 @@ from ..data.landslides import Landslides
 from ..geometry.crs import is_same, reproject
 from ..geometry.grid import Grid
 
-MARKED_CELLS = 100_000  # Beyond this, a landslide is marked by its anchor and a share of its other cells.
+MARKED_CELLS = 100_000  # Beyond this, a landslide is marked by its representative cell and a share of its other cells.
 MOST_PROBES = 12  # Along each side of a cell of a coarser map.
 
 
 @dataclass(frozen=True)
 class Fingerprint:
+    """Hashes of the landslide cells that a model was trained on, with the transform of their grid."""
+
     transform: tuple[float, ...]  # Of the training grid, so that a clipped or resampled map still matches.
     marks: NDArray[np.uint32]
 
     @classmethod
     def from_landslides(cls, landslides: Landslides, grid: Grid) -> "Fingerprint":
+        """Hash the landslides' cells, thinning them if there are more than `MARKED_CELLS`."""
         cells = landslides.samples.id
         marked = np.append(landslides.representatives.id, cells[:: len(cells) // MARKED_CELLS + 1])
         return cls(grid.transform, np.unique(_marks(grid.positions(marked))))
 
     @classmethod
     def from_text(cls, text: str) -> "Fingerprint":
+        """Parse the result of `to_text`, and raise `ValueError` if it is damaged."""
         *numbers, marks = str.split(text, " ")
         _, a, b, _, c, d = transform = tuple(map(float, numbers))
         if not (np.abs(transform) < 1e30).all() or abs(a * d - b * c) < 1e-30:
@@ -36,10 +40,11 @@ class Fingerprint:
         return cls(transform, np.frombuffer(b64decode(marks), "<u4"))
 
     def to_text(self) -> str:
+        """Return the six numbers of the transform and then the hashes in Base64, with spaces between."""
         return " ".join([*map(repr, self.transform), b64encode(self.marks.astype("<u4").tobytes()).decode()])
 
     def holds(self, cells: Ints, grid: Grid, crs: str) -> Bools:
-        """Whether each cell overlaps a marked cell of the training grid, which is in `crs`."""
+        """Return whether each cell overlaps a marked cell of the training grid, which is in `crs`."""
         trained = Grid(crs, self.transform, 1, 1)
 
         def moved(positions: Floats) -> Floats:

@@ -28,6 +28,8 @@ READABLE_BYTES = 1_000_000  # A model up to this size is indented.
 
 @dataclass(frozen=True)
 class Model:
+    """A fitted scorer with all that applying it needs: its factors, class breaks and training cell size."""
+
     method: Method
     factors: Sequence[Factor]
     scorer: Scorer
@@ -38,9 +40,11 @@ class Model:
     test_auc: float | None = None
 
     def provenance(self, method: str = "") -> dict[str, str]:
+        """Return the raster tags that record which method made a map, and on which landslides it was trained."""
         return {tags.METHOD: method or self.method.id, tags.TRAINED_ON: self.trained_on.to_text()}
 
     def to_record(self) -> dict[str, Any]:
+        """Return the model as the plain data of its file."""
         return {
             "format_version": FORMAT_VERSION,
             "headscarp_version": VERSION,
@@ -55,6 +59,7 @@ class Model:
         }
 
     def save(self, path: Path) -> None:
+        """Write the model as JSON, indented if it is small, and refuse one that is too large to be loaded again."""
         record = self.to_record()
         content = json.dumps(record, separators=(",", ":"), ensure_ascii=False, allow_nan=False).encode()
         if len(content) > MAX_MODEL_BYTES:
@@ -69,6 +74,7 @@ class Model:
 
     @classmethod
     def load(cls, path: Path) -> "Model":
+        """Read and check a model file of this or an older format. Any fault raises `HeadscarpError`."""
         try:
             with path.open("rb") as file:
                 content = file.read(MAX_MODEL_BYTES + 1)
@@ -111,7 +117,7 @@ class Model:
 
 
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
-    """It recorded no test, no typical values and no units, and it knew a context factor by its name."""
+    """Upgrade a record of format 1, which had no test, typical sizes or units, and knew context factors by name."""
     roles = {factor.name: factor.role.value for factor in CONTEXT}
     blank = {"typical_size": 0, "unit": "", "title": ""}
     factors = [

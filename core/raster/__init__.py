@@ -1,4 +1,4 @@
-"""Grids, and rasters and shapes read window by window on them. The only code that opens rasters."""
+"""Rasters, read and written window by window on a grid. The only code that opens rasters."""
 
 from osgeo import gdal
 

@@ -22,6 +22,8 @@ NO_WORKER = 10  # and for it to be without any worker.
 
 @dataclass(frozen=True)
 class Cluster:
+    """An executor factory that sends windows to the workers of a Dask scheduler, once they pass its checks."""
+
     address: str
     files: Sequence[str]  # That each worker must see.
     progress: Progress
@@ -59,8 +61,8 @@ class Cluster:
             client.close()
 
     def _check_workers(self, client: Any) -> None:
-        _, sizes = _sight(self.files)
-        for worker, (version, seen) in client.run(_sight, self.files).items():
+        _, sizes = _version_and_sizes(self.files)
+        for worker, (version, seen) in client.run(_version_and_sizes, self.files).items():
             if version != VERSION:
                 raise HeadscarpError(f"The Dask worker {worker} has Headscarp {version}. Install {VERSION} there.")
             if unseen := [file for file, ours, theirs in zip(self.files, sizes, seen, strict=True) if ours != theirs]:
@@ -71,7 +73,7 @@ class Cluster:
 
 
 class _Watch:
-    """Counts the workers' threads. Dask would wait for ever without any."""
+    """A callable that counts the workers' threads, and gives up if there are none, as Dask would wait for ever."""
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address, self._seen_at = client, address, time.monotonic()
@@ -86,7 +88,7 @@ class _Watch:
         return threads
 
 
-def _sight(files: Sequence[str]) -> tuple[str, list[int | None]]:
+def _version_and_sizes(files: Sequence[str]) -> tuple[str, list[int | None]]:
     return VERSION, [status and status.size for status in map(gdal.VSIStatL, files)]
 
 

@@ -14,6 +14,8 @@ from ..geometry import crs as systems
 
 @dataclass(frozen=True)
 class Features:
+    """The geometries and attributes of a vector layer, held without QGIS or OGR objects."""
+
     name: str
     crs: str
     geometries: Sequence[bytes]  # WKB; empty where a feature has none.
@@ -22,7 +24,7 @@ class Features:
 
     @classmethod
     def open(cls, path: str | Path) -> "Features":
-        """The first layer of a file that OGR reads."""
+        """Read the first layer of a file with OGR."""
         try:
             with ogr.Open(str(path)) as dataset:
                 layer = dataset.GetLayer()
@@ -38,20 +40,20 @@ class Features:
             raise HeadscarpError(f"The vector layer {path} cannot be read: {error}") from error
 
     def find_field(self, name: str) -> str | None:
-        """The field of this name; as in QGIS, case matters only where it has to."""
+        """Return the field of this name, or None. As in QGIS, case is ignored unless there is an exact match."""
         matches = [own for own in self.columns if own.casefold() == name.casefold()]
         return name if name in self.columns else next(iter(matches), None)
 
     def column(self, name: str) -> Sequence[object]:
+        """Return the values of a field, or raise an error that lists the fields there are."""
         if (found := self.find_field(name)) is None:
-            raise HeadscarpError(
-                f"'{self.name}' has no field '{name}'. Choose one of: {', '.join(self.columns) or '(it has none)'}."
-            )
+            choices = ", ".join(self.columns) or "(it has none)"
+            raise HeadscarpError(f"'{self.name}' has no field '{name}'. Choose one of: {choices}.")
         return self.columns[found]
 
 
 def as_text(value: object) -> str:
-    """An attribute as the user sees it, without stray spaces; empty if it is missing."""
+    """Return an attribute as the user sees it, without stray spaces, or "" if it is missing."""
     if isinstance(value, float):
         return "" if isnan(value) else repr(value).removesuffix(".0")
     return "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))

@@ -18,6 +18,8 @@ GAP_SIDE = 5  # With nothing else to go by, a square of so many cells with no di
 
 @dataclass(frozen=True)
 class LevelByDem:
+    """A test that takes ground as level where the DEM's slope is under `LEVEL_DEGREES`."""
+
     dem: Aligned
 
     def __call__(self, datasets: Datasets, window: Window, values: Floats) -> Bools:
@@ -29,6 +31,8 @@ class LevelByDem:
 
 @dataclass(frozen=True)
 class LevelBySlope:
+    """A test that takes ground as level where another factor, presumably the slope, is 0."""
+
     row: int  # Of the factor that is 0 where there is no direction, and hardly anywhere else.
 
     def __call__(self, datasets: Datasets, window: Window, values: Floats) -> Bools:
@@ -36,7 +40,7 @@ class LevelBySlope:
 
     @classmethod
     def among(cls, rows: Sequence[int], values: Floats, direction: Floats) -> "LevelBySlope | None":
-        """From a sample of the factors."""
+        """Find in a sample the factor whose zeros best match the gaps in the direction, or None if none does."""
         is_gap, best, most = np.isnan(direction), None, 0
         for row in rows:
             is_zero = np.abs(values[row]) < LEVEL_VALUE
@@ -48,6 +52,8 @@ class LevelBySlope:
 
 @dataclass(frozen=True)
 class LevelBySize:
+    """A test that takes small patches with no direction as level ground, and large ones as gaps."""
+
     direction: Aligned
 
     def __call__(self, datasets: Datasets, window: Window, values: Floats) -> Bools:

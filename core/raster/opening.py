@@ -75,7 +75,7 @@ def open_bands(raster: Raster) -> list[Band]:
 
 
 def open_band(raster: Raster, number: int | None = None, parameter: str = "BAND") -> Band:
-    """The only band, or the one that the parameter picks."""
+    """Describe the raster's only band, or the band of this number. `parameter` is named in the error."""
     bands = open_bands(raster)
     chosen = [band for band in bands if number in (None, band.number)]
     if len(chosen) != 1:
@@ -85,7 +85,7 @@ def open_band(raster: Raster, number: int | None = None, parameter: str = "BAND"
 
 
 def with_sources(files: Iterable[str]) -> set[str]:
-    """These files and all that they are read from, such as a .prj, an archive, or the sources of nested VRTs."""
+    """Return these files and all that they are read from, such as a .prj, an archive or the sources of VRTs."""
     found, waiting = set(), set(files)
     with gdal.ExceptionMgr(useExceptions=False), gdal.quiet_errors():
         while waiting:
@@ -99,7 +99,7 @@ def with_sources(files: Iterable[str]) -> set[str]:
 
 
 def _stored_nodata(raster: Raster, band: gdal.Band) -> Ranges:
-    """The user gives values as QGIS shows them, which is after the scale and offset."""
+    """Return the nodata ranges as the file stores them. The user gives values after the scale and offset."""
     shown = [*raster.nodata_ranges.get(band.GetBand(), ()), *((value, value) for value in raster.nodata)]
     ranges = [np.sort((np.array(pair, float) - (band.GetOffset() or 0)) / (band.GetScale() or 1)) for pair in shown]
     if "Float" not in gdal.GetDataTypeName(band.DataType):
@@ -110,12 +110,12 @@ def _stored_nodata(raster: Raster, band: gdal.Band) -> Ranges:
 
 
 def _looks_like_degrees(grid: Grid) -> bool:
-    """As metres, its cells would be under a centimetre wide, and every slope a cliff."""
+    """Return whether the grid fits degrees, and as metres would have cells under a centimetre wide."""
     return max(grid.cell_metres) < 0.01 and bool((np.abs(grid.lattice(2)) <= (361, 91)).all())
 
 
 def _check_length(dataset: gdal.Dataset) -> None:
-    """GDAL makes up the missing end of these uncompressed formats, and reports nothing."""
+    """Refuse a truncated file. GDAL makes up the missing end of these uncompressed formats, and reports nothing."""
     driver, file = dataset.GetDriver().ShortName, Path(next(iter(dataset.GetFileList() or ()), ""))
     if driver not in ("ENVI", "PCRaster", "netCDF") or not file.is_file():
         return

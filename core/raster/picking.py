@@ -12,7 +12,7 @@ from ..geometry.grid import Grid, Window
 
 
 class CellValues:
-    """The values of given cells."""
+    """The values of given cells, collected from the windows that are offered."""
 
     def __init__(self, grid: Grid, cells: Ints, bands: int) -> None:
         self._order = np.argsort(cells)
@@ -20,7 +20,7 @@ class CellValues:
         self.values = np.full((bands, len(cells)), np.nan, np.float32)
 
     def offer(self, window: Window, values: Floats, wanted: Bools) -> None:
-        """Cells that are not wanted stay NaN."""
+        """Keep the values of the given cells that lie in this window. Cells that are not wanted stay NaN."""
         at = np.arange(*np.searchsorted(self._rows, (window.row, window.row + window.height)))
         at = at[(self._columns[at] >= window.column) & (self._columns[at] < window.column + window.width)]
         rows, columns = self._rows[at] - window.row, self._columns[at] - window.column
@@ -28,13 +28,14 @@ class CellValues:
 
 
 class Preview:
-    """Every so-many cells, for a picture."""
+    """A reduced copy of a raster for pictures, which holds every `step`-th row and column."""
 
     def __init__(self, grid: Grid, bands: int, side: int) -> None:
         self.step = ceil(max(grid.height, grid.width) / side)
         self.values = np.full((bands, ceil(grid.height / self.step), ceil(grid.width / self.step)), np.nan, np.float32)
 
     def offer(self, window: Window, values: Floats, wanted: Bools) -> None:
+        """Keep this window's part of the preview. Cells that are not wanted stay NaN."""
         step = self.step
         rows, columns = slice(-window.row % step, None, step), slice(-window.column % step, None, step)
         picked = np.where(wanted[rows, columns], values[:, rows, columns], np.nan)
@@ -42,13 +43,14 @@ class Preview:
         self.values[:, top : top + picked.shape[1], left : left + picked.shape[2]] = picked
 
     def through(self, function: Callable[[Floats], Floats | Ints]) -> Floats:
-        """A picture of a function from values of (band, cell) to one for each cell."""
+        """Return a picture of a function that maps values of (band, cell) to one value for each cell."""
         valid = ~np.isnan(self.values[0])
         picture = np.full(valid.shape, np.nan, np.float32)
         picture[valid] = function(self.values[:, valid])
         return picture
 
     def usual_range(self, band: int = 0) -> tuple[float, float]:
+        """Return the 0.5th and 99.5th percentiles of a band, as the ends of a colour ramp."""
         return usual_range(self.values[band])
 
 
@@ -67,6 +69,7 @@ class RandomSample:
         self._lock = threading.Lock()
 
     def offer(self, keys: NDArray[np.uint64], cells: Ints, values: Floats, wanted: Bools) -> None:
+        """Keep those of a window's wanted cells whose keys may still be among the lowest."""
         at = np.flatnonzero(wanted & (keys <= self._limit))
         at = at[self._lowest(keys.take(at))]
         picked = keys.take(at), cells.take(at), values.reshape(len(values), -1).take(at, axis=1)
@@ -76,7 +79,7 @@ class RandomSample:
                 self._prune()
 
     def result(self) -> tuple[Ints, Floats]:
-        """The cells, in random order, and their values."""
+        """Return the sampled cells, in random order, and their values."""
         self._prune()
         [(keys, cells, values)] = self._held
         order = np.argsort(keys)

@@ -13,25 +13,25 @@ from .band import Band, Watch
 
 
 def settle_crs(grid: Grid, bands: Sequence[Band], vectors: Sequence[Extent], progress: Progress) -> Grid:
-    """The grid with the most credible CRS: its own, or that of a layer on the same coordinates."""
-    twins = [band.grid.extent(f"'{band.raster.title}'") for band in bands if band.grid.coincides(grid)]
-    if all(systems.is_same(twin.crs, grid.crs) for twin in twins) and grid.crs:
+    """Return the grid with the most credible CRS: its own, or that of a layer on the same coordinates."""
+    same_grid = [band.grid.extent(f"'{band.raster.title}'") for band in bands if band.grid.coincides(grid)]
+    if all(systems.is_same(layer.crs, grid.crs) for layer in same_grid) and grid.crs:
         return grid
     own = grid.extent("the grid")
     others = [*(band.grid.extent(f"'{band.raster.title}'") for band in bands), *vectors]
-    donors = [twin for twin in twins if systems.is_standard(twin.crs)]
+    candidates = [layer for layer in same_grid if systems.is_standard(layer.crs)]
     if not grid.crs:
-        donors += [layer for layer in others if layer.overlaps(own) and can_hold(layer.crs, own)]
-    if donors and not systems.is_standard(grid.crs):
-        progress.note(f"The map takes its CRS from {donors[0].name}: {systems.describe(donors[0].crs)}.")
-        return replace(grid, crs=donors[0].crs)
+        candidates += [layer for layer in others if layer.overlaps(own) and can_hold(layer.crs, own)]
+    if candidates and not systems.is_standard(grid.crs):
+        progress.note(f"The map takes its CRS from {candidates[0].name}: {systems.describe(candidates[0].crs)}.")
+        return replace(grid, crs=candidates[0].crs)
     if not grid.crs:
         progress.note("The grid has no CRS that can be read. Its coordinates are taken as local metres.")
     return grid
 
 
 def place_band(band: Band, grid: Grid, progress: Progress) -> Band:
-    """The band with the CRS in which its coordinates are to be read."""
+    """Return the band with the CRS in which its coordinates are to be read."""
     extent = band.grid.extent(f"'{band.raster.title}'")
     crs = grid.crs
     if band.crs_is_presumed:
@@ -47,7 +47,10 @@ def place_band(band: Band, grid: Grid, progress: Progress) -> Band:
 
 
 def _turned_towards(band: Band, grid: Grid) -> Band:
-    """Longitudes may count from −180 or from 0, and the map may lie across the seam of a global raster."""
+    """Shift a band's longitudes to the map's side of the Earth.
+
+    They may count from −180 or from 0, and the map may lie across the seam of a global raster.
+    """
     own = band.grid
     if not systems.is_geographic(own.crs):
         return band

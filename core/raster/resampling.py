@@ -6,7 +6,7 @@ from ..common.arrays import Bools, Floats
 
 
 def block_means(values: Floats, down: int, across: int) -> tuple[Floats, Bools]:
-    """The mean of the values in each block of so many cells, and which blocks have them all."""
+    """Return the mean of the known values in each block of so many cells, and which blocks have no gap."""
     known = ~np.isnan(values)
     if (down, across) == (1, 1):
         return values, known
@@ -22,7 +22,7 @@ def block_means(values: Floats, down: int, across: int) -> tuple[Floats, Bools]:
 
 
 def carried_on(heights: Floats, sound: Bools) -> Floats:
-    """With the ground carried on as a plane into the cells beside the sound ones. Else an edge would be flattened."""
+    """Extend the ground as a plane into the cells beside the sound ones, so that resampling flattens no edge."""
     plane = np.where(sound, heights, np.float32(np.nan))
     for lines in (plane, plane.T, plane, plane.T):
         guesses = np.full((2, *lines.shape), np.nan, np.float32)

@@ -13,6 +13,7 @@ METHOD, TRAINED_ON = "HEADSCARP_METHOD", "HEADSCARP_TRAINED_ON"
 
 
 def write_factor(band: gdal.Band, factor: Factor) -> None:
+    """Store a factor's description in a band's metadata."""
     band.SetDescription(factor.name)
     band.SetMetadataItem(NAME, json.dumps(factor.name))
     band.SetMetadataItem(KIND, factor.kind.value)
@@ -25,6 +26,7 @@ def write_factor(band: gdal.Band, factor: Factor) -> None:
 
 
 def read_factor(band: gdal.Band, fallback_name: str) -> Factor:
+    """Read a factor's description from a band. Without our tags, it is a quantity with the fallback name."""
     tags = band.GetMetadata()
     name = str(json.loads(tags[NAME])) if NAME in tags else fallback_name
     labels = dict(json.loads(tags[LABELS])) if LABELS in tags else _foreign_labels(band)
@@ -34,23 +36,22 @@ def read_factor(band: gdal.Band, fallback_name: str) -> Factor:
 
 
 def is_ours(band: gdal.Band) -> bool:
+    """Return whether Headscarp wrote the band, as its tags show."""
     return KIND in band.GetMetadata()
 
 
 def read_provenance(band: gdal.Band) -> dict[str, str]:
+    """Return the band's tags that record a map's method and training landslides."""
     return {tag: text for tag, text in band.GetMetadata().items() if tag in (METHOD, TRAINED_ON)}
 
 
 def _foreign_labels(band: gdal.Band) -> dict[float, str]:
-    """Class names as other programs store them: in an attribute table, or as category names."""
+    """Read class names as other programs store them: in an attribute table, or as category names."""
     table = band.GetDefaultRAT()
     columns = range(table.GetColumnCount() if table else 0)
     codes = [c for c in columns if table.GetNameOfCol(c).lower() == "value"]
-    texts = [
-        [table.GetValueAsString(row, c) for row in range(table.GetRowCount())]
-        for c in columns
-        if table.GetTypeOfCol(c) == gdal.GFT_String
-    ]
+    text_columns = [c for c in columns if table.GetTypeOfCol(c) == gdal.GFT_String]
+    texts = [[table.GetValueAsString(row, c) for row in range(table.GetRowCount())] for c in text_columns]
     if not (codes and texts):
         return dict(enumerate(band.GetCategoryNames() or ()))
     # The column that tells most classes apart, in the fewest letters: names rather than descriptions.

@@ -20,7 +20,7 @@ HELD_VALUES = 2**25  # The most that all threads hold, over all factors.
 
 
 def plan_windows(grid: Grid, bands: Sequence[Band] = (), margin: int = 0, outputs: int = 1) -> list[Window]:
-    """Windows shaped so that few blocks of the files are decoded twice, and margins do not outweigh them."""
+    """Cut a grid into windows, shaped so that few file blocks are decoded twice and margins do not dominate."""
     tall_blocks = any(TILE < band.block_shape[0] <= 2 * TILE for band in bands)
     down = max(1 + tall_blocks, -(-2 * margin // TILE))
     widest_block = max((band.block_shape[1] for band in bands), default=TILE)
@@ -30,11 +30,11 @@ def plan_windows(grid: Grid, bands: Sequence[Band] = (), margin: int = 0, output
 
 
 class Executor(NamedTuple):
-    """Those who do one kind of work on windows."""
+    """A pool of `size` workers that all do the same work, each on the window that is submitted to it."""
 
     submit: Callable[[Window], Future[Any]]
     size: int
-    check: Callable[[], object] = lambda: None  # Raises if waiting for them is hopeless.
+    check: Callable[[], object] = lambda: None  # Raises if waiting for the workers is hopeless.
 
 
 ExecutorFactory = Callable[[Callable[[Window], Any]], AbstractContextManager[Executor]]
@@ -42,6 +42,7 @@ ExecutorFactory = Callable[[Callable[[Window], Any]], AbstractContextManager[Exe
 
 @contextmanager
 def threads(work: Callable[[Window], Any]) -> Iterator[Executor]:
+    """Open an executor that does the work on this machine's threads."""
     executor = ThreadPoolExecutor(parallel.THREADS)
     try:
         yield Executor(lambda window: executor.submit(work, window), parallel.THREADS)

@@ -22,6 +22,7 @@ Write = Callable[[Window, NDArray[Any]], None]
 
 
 def check_raster_name(path: Path) -> None:
+    """Refuse an output whose name does not end in .tif or .tiff."""
     if path.suffix.lower() not in (".tif", ".tiff"):
         raise HeadscarpError(f"Rasters are written as GeoTIFF, so '{path.name}' needs the ending .tif.")
 
@@ -49,7 +50,9 @@ def raster_writer(
     colours: Sequence[str] = (),
     smooth: bool = False,
 ) -> Iterator[Write]:
-    """A function that writes a block of (band, row, column), or of (row, column) for one band. NaN becomes nodata.
+    """Create a GeoTIFF, and yield a function that writes a window of it.
+
+    Values are by (band, row, column), or by (row, column) for one band. NaN becomes nodata.
 
     `smooth` values compress faster and smaller as differences; values that repeat do not.
     """
@@ -72,7 +75,7 @@ def raster_writer(
 
 
 def _check_whole(path: Path, grid: Grid) -> None:
-    """GDAL does not report every write that fails, so make sure that each tile is in the file."""
+    """Make sure that each tile is in the file, since GDAL does not report every write that fails."""
     size = path.stat().st_size
     with gdal.Open(str(path)) as dataset:
         for band in map(dataset.GetRasterBand, range(1, dataset.RasterCount + 1)):

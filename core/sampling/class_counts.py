@@ -32,7 +32,10 @@ class NonLandslideDraw:
 
 
 def buffer_reach(metres: float, grid: Grid) -> Sequence[int]:
-    """The reach of a buffer. It is a cell wider than asked, as a landslide may end anywhere in a cell."""
+    """Return how many columns a buffer reaches, for each number of rows away from a cell.
+
+    It is a cell wider than asked, as a landslide may end anywhere in a cell.
+    """
     if not metres:
         return TOUCHING
     return disc_reach(metres + np.hypot(*grid.cell_metres), grid.cell_metres)[: grid.height]
@@ -48,10 +51,10 @@ def count_and_draw(
     seed: int,
     progress: Progress,
 ) -> tuple[list[Ints], list[Samples]]:
-    """Per factor, the cells outside landslides by (region, class); and per request, its draw."""
+    """Return each factor's counts of cells outside landslides by (region, class), and each request's samples."""
     grid = stack.grid
     regions = len(split.folds) + 1
-    sizes = [scheme.size for scheme in factor_classes]
+    sizes = [classes.size for classes in factor_classes]
     draws = [RandomSample(request.size, len(factor_classes)) for request in requests]
 
     def count(block: Block) -> list[Ints]:
@@ -68,8 +71,8 @@ def count_and_draw(
         # Cells that do not count go to one further region, which is cheaper than taking them out.
         region = np.where(usable & ~covers(landslides), fold * split.holds_out_ground, regions).astype(np.uint16)
         return [
-            _tally(region, scheme.index(values), regions + 1, size + 1)[:regions, :size]
-            for scheme, size, values in zip(factor_classes, sizes, block.values, strict=True)
+            _tally(region, classes.index(values), regions + 1, size + 1)[:regions, :size]
+            for classes, size, values in zip(factor_classes, sizes, block.values, strict=True)
         ]
 
     totals: list[Ints] = [np.zeros((regions, size), np.int64) for size in sizes]
@@ -84,7 +87,7 @@ def _tally(rows: Ints, columns: Ints, height: int, width: int) -> Ints:
 
 
 class _Covers:
-    """`CellRuns.covers` on one window, worked out once however many requests ask."""
+    """A cache of `CellRuns.covers` on one window, so that each is computed once however many requests ask."""
 
     def __init__(self, window: Window) -> None:
         self._window = window

@@ -10,7 +10,10 @@ from ..terrain.surface import Surface
 
 
 def elevation_and_slope(dem: Stack, cells: Ints, progress: Progress, preview: Preview | None = None) -> Floats:
-    """Both at these cells, NaN where the DEM has a gap. The preview takes the elevation on the way."""
+    """Return the elevations and slopes of these cells as two rows, with NaN where the DEM has a gap.
+
+    The preview is filled with elevations in the same pass.
+    """
     lookup = CellValues(dem.grid, cells, 2)
 
     def look(block: Block) -> None:

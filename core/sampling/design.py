@@ -27,18 +27,20 @@ from .study_area import StudyArea
 def sample(
     layers: Layers, inventories: Inventories, settings: Settings, draws: int, progress: Progress
 ) -> tuple[StudyArea, SamplingDesign]:
-    surveying, designing = progress.split(1, 1)
+    """Open the study area from the user's layers, and draw its training and test samples."""
+    scanning, designing = progress.split(1, 1)
     bands = layers.training_bands(progress)
     typed = parse_factor_breaks(settings.factor_breaks, [band.factor for band in bands])
     # A factor that is given breaks is a quantity, whatever its values look like.
     bands = [changed(band, kind=Kind.CONTINUOUS) if band.factor.name in typed else band for band in bands]
-    study_area = StudyArea.for_training(layers, bands, inventories, surveying)
+    study_area = StudyArea.for_training(layers, bands, inventories, scanning)
     return study_area, design_samples(study_area, settings, typed, draws, designing)
 
 
 def design_samples(
     study_area: StudyArea, settings: Settings, typed_breaks: Mapping[str, Floats], draws: int, progress: Progress
 ) -> SamplingDesign:
+    """Split the landslides into folds, cut the factors into classes, and draw the non-landslide samples."""
     placing, counting = progress.split(1, 10)
     grid, inventory = study_area.stack.grid, study_area.inventory
     tested = study_area.test_inventory or inventory
@@ -55,19 +57,13 @@ def design_samples(
 
     summary = study_area.summary
     factor_classes = cut_factors(summary.factors, summary.surveyed_sample.values, settings, typed_breaks)
-    nothing = given[:0]
-    training = TrainingSet(
-        factor_classes, [], landslides, given, nothing, settings.sampling == "all", settings.non_landslide_ratio, draws
-    )
+    every_cell, ratio = settings.sampling == "all", settings.non_landslide_ratio
+    training = TrainingSet(factor_classes, [], landslides, given, given[:0], every_cell, ratio, draws)
     pool = _pool_size(training, split) if inventory.stable_ground or not len(given) else 0
     per_test = TEST_DRAWS if tested.stable_ground or held_out.is_landslide.all() else 0
-    requests = [
-        NonLandslideDraw(pool, [inventory.area], buffer_reach(settings.buffer, grid), inventory.stable_ground),
-        *(
-            NonLandslideDraw(per_test, [inventory.area, tested.area], ground=tested.stable_ground, fold=k)
-            for k in split.folds
-        ),
-    ]
+    avoid, reach = [inventory.area, tested.area], buffer_reach(settings.buffer, grid)
+    requests = [NonLandslideDraw(pool, [inventory.area], reach, inventory.stable_ground)]
+    requests += [NonLandslideDraw(per_test, avoid, ground=tested.stable_ground, fold=k) for k in split.folds]
     ground, (drawn, *test_draws) = count_and_draw(
         study_area.stack, study_area.surveyed, inventory.area, factor_classes, split, requests, settings.seed, counting
     )
@@ -77,9 +73,8 @@ def design_samples(
         drawn = drawn[~among(drawn.id, held_out.id)]
     validation = "independent" if study_area.test_inventory else settings.validation
     training = replace(training, ground=ground, drawn_stable=drawn)
-    design = SamplingDesign(
-        validation, split, training, test, summary.surveyed_sample, summary.map_sample, inventory.given
-    )
+    area_samples = summary.surveyed_sample, summary.map_sample
+    design = SamplingDesign(validation, split, training, test, *area_samples, inventory.given)
     _check_stable(design, settings, progress)
     return design
 
@@ -117,7 +112,7 @@ def _stable_points(study_area: StudyArea, inventory: Inventory, taken: Samples, 
 
 
 def _independent_test(study_area: StudyArea, training: Samples, settings: Settings, progress: Progress) -> Samples:
-    """The test inventory, less what the training inventory has too."""
+    """Return the samples of the test inventory, without those that the training inventory has too."""
     inventory = study_area.test_inventory or study_area.inventory
     landslides = _landslides(study_area, inventory, settings, progress)
     known = np.unique(landslides.samples.landslide[among(landslides.samples.id, training.id)])
@@ -135,7 +130,7 @@ def _independent_test(study_area: StudyArea, training: Samples, settings: Settin
 
 
 def _pool_size(training: TrainingSet, split: Split) -> int:
-    """Enough draws for each training part to have its fill after a test has taken its share."""
+    """Return how many cells to draw, so that each training set has enough after its test has taken a share."""
     wanted = ceil(training.ratio * len(training.landslide_samples())) or training.draws
     if wanted > MAX_NON_LANDSLIDES:
         raise HeadscarpError(

@@ -1,6 +1,5 @@
 """The first pass over the factors: what they hold, where they have gaps, and their values at given cells."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -26,7 +25,7 @@ LARGEST_CODE = 2**24  # Float32 tells whole numbers apart up to here.
 
 @dataclass(frozen=True)
 class CellCounts:
-    """Counts of cells."""
+    """How many cells lie in the map, have every factor and are surveyed, and how many each factor lacks."""
 
     inside: int  # The grid, or its mask.
     valid: int
@@ -38,8 +37,13 @@ class CellCounts:
         return CellCounts(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
+_Findings = tuple[CellCounts, list[Floats]]  # With each factor's codes or extremes.
+
+
 @dataclass(frozen=True)
 class FactorSummary:
+    """The factors' ranges and gaps, random samples and a preview of them, and their values at given cells."""
+
     factors: list[Factor]  # With their ranges and codes on surveyed ground.
     coverage: CellCounts
     map_sample: Samples  # Uniform over the map, and the same for every seed.
@@ -51,13 +55,14 @@ class FactorSummary:
 
     @classmethod
     def scan(cls, stack: Stack, surveyed: CellRuns | None, cells: Ints, progress: Progress) -> "FactorSummary":
+        """Summarise the factors in one pass, and keep their values at `cells` for `at` to look up."""
         grid, count = stack.grid, len(stack.factors)
         cells = distinct(cells)
         lookup, preview = CellValues(grid, cells, count), Preview(grid, count, PREVIEW_SIDE)
         anywhere = RandomSample(SAMPLE_CELLS, count)
         within = RandomSample(SAMPLE_CELLS, count) if surveyed else anywhere
 
-        def look(block: Block) -> tuple[CellCounts, list[Floats]]:
+        def look(block: Block) -> _Findings:
             usable = block.valid & surveyed.covers(block.window) if surveyed else block.valid
             numbers = grid.cells(block.window)
             keys = scramble(numbers, salt=0)
@@ -71,9 +76,7 @@ class FactorSummary:
             seen = [_codes_or_extremes(factor, values if everywhere else values[usable]) for factor, values in layers]
             return _coverage(block, usable), seen
 
-        def merge(
-            a: tuple[CellCounts, list[Floats]], b: tuple[CellCounts, list[Floats]]
-        ) -> tuple[CellCounts, list[Floats]]:
+        def merge(a: _Findings, b: _Findings) -> _Findings:
             both = zip(stack.factors, a[1], b[1], strict=True)
             return a[0] + b[0], [_codes_or_extremes(factor, np.append(first, second)) for factor, first, second in both]
 
@@ -84,13 +87,16 @@ class FactorSummary:
         return cls(factors, coverage, of_map, of_surveyed, preview, grid, cells, lookup.values)
 
     def at(self, cells: Ints, landslide: Ints | int = 0) -> Samples:
-        """Those of the cells that are surveyed and have every factor."""
+        """Return samples for those of the cells that are surveyed and have every factor.
+
+        The cells must be among those given to `scan`.
+        """
         values = self._values.take(np.searchsorted(self._cells, cells), axis=1)
         return cell_samples(self._grid, cells, values, landslide)[~np.isnan(values[0])]
 
 
 def _codes_or_extremes(factor: Factor, values: Floats) -> Floats:
-    """The codes of a categorical factor, or the extremes of another."""
+    """Return the codes of a categorical factor, or the extremes of another."""
     if not values.size:
         return values.ravel()
     if factor.kind is not Kind.CATEGORICAL:
@@ -125,7 +131,7 @@ def _check_overlap(stack: Stack, coverage: CellCounts) -> None:
     if not coverage.valid:
         empty = coverage.missing == coverage.inside
         ranking = coverage.sole_cause if coverage.sole_cause.any() else coverage.missing
-        suspects: Sequence[int] = np.flatnonzero(empty if empty.any() else ranking == ranking.max()).tolist()
+        suspects = np.flatnonzero(empty if empty.any() else ranking == ranking.max()).tolist()
         names = ", ".join(f"'{stack.factors[i].name}'" for i in suspects)
         extents = "; ".join(str(stack.bands[i].grid.extent(f"'{stack.factors[i].name}'")) for i in suspects)
         raise HeadscarpError(

@@ -34,12 +34,13 @@ class Inventories:
     all_landslides: bool = False  # No field is a label, whatever it looks like.
 
     def has_test(self, settings: Settings) -> bool:
+        """Return whether the model will be tested, on held-out landslides or on a test inventory."""
         return settings.validation != "none" or bool(self.test_inventory)
 
 
 @dataclass(frozen=True)
 class Inventory:
-    """One layer, on the grid."""
+    """The landslides and the stable ground of one layer, as cells of the grid."""
 
     extent: Extent
     given: int  # Landslides, wherever they lie.
@@ -53,7 +54,7 @@ class Inventory:
 
 @dataclass(frozen=True)
 class LabelledFeatures:
-    """One layer, before the grid is known."""
+    """The features of one layer, labelled as landslides or stable ground, before the grid is known."""
 
     shapes: Shapes
     is_landslide: Bools
@@ -66,7 +67,11 @@ class LabelledFeatures:
     def from_features(
         cls, features: Features, label_field: str, id_field: str, progress: Progress, asks_for: str = "LABEL_FIELD"
     ) -> "LabelledFeatures":
-        """A field that looks like a label is refused with advice to set `asks_for`, unless that is empty."""
+        """Read the shapes, labels and ids of a layer.
+
+        Without a `label_field`, a field that looks like a label is refused with advice to set the parameter
+        `asks_for`, unless that is empty.
+        """
         shapes = Shapes.from_features(features, progress, count_invalid=True)
         own_label, fold, own_id, short_id = map(features.find_field, OWN_FIELDS)
         if own_label and fold and (own_id := own_id or short_id):
@@ -89,15 +94,14 @@ class LabelledFeatures:
         return cls(shapes, is_landslide, is_stable, np.array(numbers), np.array(list(map(bool, ids))), yes_no)
 
     def burnt(self, grid: Grid, progress: Progress) -> tuple["LabelledFeatures", CellRuns]:
-        """With a feature for each separate landslide, and the cells of the features."""
+        """Rasterise the layer: return it with a feature for each separate landslide, and the features' cells."""
         shapes, owner = separated(self.shapes.placed(grid, progress), self.is_landslide & ~self.has_id, grid, progress)
         number = np.where(self.has_id[owner], self.landslide[owner], len(self.landslide) + np.arange(len(owner)))
         fields = [replace(field, labels=field.labels[owner]) for field in self.yes_no_fields]
-        labelled = LabelledFeatures(
-            shapes, self.is_landslide[owner], self.is_stable[owner], number, self.has_id[owner], fields
-        )
+        is_landslide, is_stable = self.is_landslide[owner], self.is_stable[owner]
+        labelled = LabelledFeatures(shapes, is_landslide, is_stable, number, self.has_id[owner], fields)
         area = CellRuns.from_shapes(shapes, grid, progress)
-        if not labelled.is_landslide[area.feature].any():
+        if not is_landslide[area.feature].any():
             raise misplaced("No landslide lies on the map", shapes.extent, grid)
         for field in fields:
             sizes = np.bincount(area.feature, area.stop - area.start, len(owner))
@@ -105,6 +109,7 @@ class LabelledFeatures:
         return labelled, area
 
     def on_grid(self, grid: Grid, progress: Progress) -> Inventory:
+        """Rasterise the layer, and sort its cells into landslides, stable points and stable ground."""
         labelled, area = self.burnt(grid, progress)
         return labelled._inventory(area, grid)
 

@@ -14,15 +14,13 @@ SNAP = 10  # Metres. Vertices are thinned to this, so that detailed outlines cos
 
 
 def separated(shapes: Shapes, may_split: Bools, grid: Grid, progress: Progress) -> tuple[Shapes, Ints]:
-    """The shapes with a feature for each group of near parts, and the given feature that each comes from."""
+    """Return the shapes with a feature for each group of near parts, and the given feature that each comes from."""
     given = np.arange(len(may_split))
     is_candidate = (may_split & (np.bincount(shapes.feature, minlength=len(given)) > 1))[shapes.feature]
     if not is_candidate.any():
         return shapes, given
-    group = _near_groups(shapes, is_candidate, grid)
-    _, first, group = np.unique(
-        np.where(is_candidate, group, -1 - shapes.feature), return_index=True, return_inverse=True
-    )
+    keys = np.where(is_candidate, _near_groups(shapes, is_candidate, grid), -1 - shapes.feature)
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     owner = shapes.feature[first]
     if not (several := np.count_nonzero(np.bincount(owner) > 1)):
         return shapes, given

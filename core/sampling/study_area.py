@@ -1,4 +1,4 @@
-"""A study area, ready for any method: factors on one grid, landslides in cells, and one survey of both."""
+"""A study area, ready for any method: factors on one grid, landslides in cells, and a summary of the factors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ from .inventory import Inventories, Inventory, LabelledFeatures
 
 @dataclass(frozen=True)
 class StudyArea:
+    """The factors, the DEM, the surveyed area and the inventories, all on one grid."""
+
     stack: Stack
     dem: Stack | None
     surveyed: CellRuns | None
@@ -26,26 +28,20 @@ class StudyArea:
 
     @classmethod
     def open(cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress) -> "StudyArea":
-        reading, burning, surveying = progress.split(1, 1, 10)
+        """Settle the grid, rasterise the inventories on it, and make the first pass over the factors."""
+        reading, rasterising, scanning = progress.split(1, 1, 10)
         asks_for = "" if inventories.all_landslides else "LABEL_FIELD"
-        labelled = [
-            LabelledFeatures.from_features(
-                inventories.inventory, inventories.label_field, inventories.id_field, reading, asks_for
-            )
-        ]
+        label_field, id_field = inventories.label_field, inventories.id_field
+        labelled = [LabelledFeatures.from_features(inventories.inventory, label_field, id_field, reading, asks_for)]
         if test := inventories.test_inventory:  # It need not have the fields of the first.
-            label_field = inventories.test_label_field or test.find_field(inventories.label_field) or ""
-            id_field = test.find_field(inventories.id_field) or ""
-            labelled.append(
-                LabelledFeatures.from_features(
-                    test, label_field, id_field, reading.still(True), asks_for and "TEST_LABEL_FIELD"
-                )
-            )
-        stack, dem = layers.stack(bands, burning.still(), [layer.shapes.extent for layer in labelled])
-        surveyed = polygons(inventories.surveyed_area, "SURVEYED_AREA", stack.grid, burning.still())
-        placed = [layer.on_grid(stack.grid, burning.still()) for layer in labelled]
+            label_field = inventories.test_label_field or test.find_field(label_field) or ""
+            id_field, asks_for = test.find_field(id_field) or "", asks_for and "TEST_LABEL_FIELD"
+            labelled.append(LabelledFeatures.from_features(test, label_field, id_field, reading.still(True), asks_for))
+        stack, dem = layers.stack(bands, rasterising.still(), [layer.shapes.extent for layer in labelled])
+        surveyed = polygons(inventories.surveyed_area, "SURVEYED_AREA", stack.grid, rasterising.still())
+        placed = [layer.on_grid(stack.grid, rasterising.still()) for layer in labelled]
         cells = np.concatenate([cells for layer in placed for cells in (layer.cell, layer.stable_points)])
-        summary = FactorSummary.scan(stack, surveyed, cells, surveying)
+        summary = FactorSummary.scan(stack, surveyed, cells, scanning)
         for layer in placed:
             for field in layer.yes_no_fields:
                 found = summary.at(layer.cell, layer.landslide)
@@ -56,7 +52,7 @@ class StudyArea:
     def for_training(
         cls, layers: Layers, bands: Sequence[Band], inventories: Inventories, progress: Progress
     ) -> "StudyArea":
-        """As `open`, without the factors that are constant."""
+        """Open the study area without the factors that are constant over it."""
         study_area = cls.open(layers, bands, inventories, progress)
         varying = [factor.low < factor.high for factor in study_area.summary.factors]
         if all(varying):

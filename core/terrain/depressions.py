@@ -29,7 +29,7 @@ def bridge_holes(elevation: Floats) -> None:
 
 
 def fill_depressions(elevation: Floats, progress: Progress) -> None:
-    """In place. Water leaves wherever there is NaN."""
+    """Raise every depression, in place, to the level at which it spills. Water leaves wherever there is NaN."""
     labelling, passing = progress.split(1, 1)
     outside = np.isnan(elevation)
     elevation[outside] = -np.inf
@@ -41,7 +41,7 @@ def fill_depressions(elevation: Floats, progress: Progress) -> None:
 
 
 def _basins(elevation: Floats, progress: Progress) -> tuple[Ints, int]:
-    """Each cell's basin, and how many there are. Basin 0 is the outside."""
+    """Return each cell's basin, and how many basins there are. Basin 0 is the outside."""
     basin, pits = ndimage.label(~any_neighbour(np.less, elevation) & np.isfinite(elevation), CONNECTED)
     below = np.arange(elevation.size, dtype=np.int32)
     for strip in progress.each(strips(elevation)):
@@ -67,14 +67,13 @@ def _stride_on(below: Ints, strip: slice) -> bool:
 
 
 def _passes(elevation: Floats, basin: Ints, count: int, progress: Progress) -> tuple[Ints, Floats]:
-    """Each pair of touching basins, as one number, and the height of the lowest pass between them."""
+    """Return each pair of touching basins, as one number, and the height of the lowest pass between them."""
     found = []
     for strip in progress.each(strips(elevation)):
         pairs, heights = [], []
         for step in steps(elevation)[:4]:
-            cells = strip.start + np.flatnonzero(
-                basin.ravel()[strip] != basin.ravel()[strip.start + step : strip.stop + step]
-            )
+            neighbours = slice(strip.start + step, strip.stop + step)
+            cells = strip.start + np.flatnonzero(basin.ravel()[strip] != basin.ravel()[neighbours])
             own, other = basin.take(cells), basin.take(cells + step)
             pairs.append(np.minimum(own, other).astype(np.int64) * count + np.maximum(own, other))
             heights.append(np.maximum(elevation.take(cells), elevation.take(cells + step)))

@@ -14,7 +14,7 @@ AWAY_STEP = 2  # Less than any step, so the pull of the outlet always wins.
 
 
 def tilt_flats(filled: Floats, progress: Progress) -> Floats:
-    """A height to break ties by: 0, except on flats, where every cell then has a lower neighbour."""
+    """Return a height that breaks ties, so that every cell of a flat has a lower neighbour. It is 0 elsewhere."""
     outside = np.isnan(filled)
     # Water ends its run at the edge of the DEM, and at the sea. Across the sea it would draw false rivers.
     ends = any_neighbour(np.greater, outside) | reaching_frame(outside | (filled == 0))
@@ -36,7 +36,7 @@ def tilt_flats(filled: Floats, progress: Progress) -> Floats:
 
 
 def _spread(start: Bools, flat: Bools, progress: Progress) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """Every step over the flats into a cell not yet reached, ring by ring: from where, which way, and to where."""
+    """Yield the sources, directions and targets of the steps into unreached cells of the flats, ring by ring."""
     unseen, moves = (flat & ~start).ravel(), steps(flat)
     front: Ints = np.flatnonzero(flat & start)
     while len(front):

@@ -26,12 +26,17 @@ class Flow:
 
 
 def step_lengths(grid: Grid) -> Floats:
+    """Return the distance in metres from a cell to each of its eight neighbours."""
     width, height = grid.cell_metres
     return np.hypot(ACROSS * width, DOWN * height).astype(np.float32)
 
 
 def route(elevation: Floats, grid: Grid, progress: Progress) -> Flow:
-    """`elevation` is framed by one cell of NaN, and is left with its sinks filled."""
+    """Compute catchment areas by multiple flow directions and by D8.
+
+    A lower neighbour's share of a cell's water is tan(β)^1.1 / Σ tan(β)^1.1, where β is the slope towards it
+    (Freeman 1991). `elevation` must be framed by one cell of NaN, and is left with its depressions filled.
+    """
     filling, tilting, running = progress.split(3, 1, 6)
     bridge_holes(elevation)
     fill_depressions(elevation, filling)
@@ -44,7 +49,7 @@ def route(elevation: Floats, grid: Grid, progress: Progress) -> Flow:
 
 
 def _accumulate(flow: Flow, filled: Floats, tilt: Floats, lengths: Floats, progress: Progress) -> None:
-    """A cell passes its water on once all its donors have passed on theirs."""
+    """Add up the catchments downhill. A cell passes its water on once all its donors have passed on theirs."""
     donors = np.zeros(filled.size, np.int8)
     for strip in strips(filled):
         own, own_tilt = filled.ravel()[strip], tilt.ravel()[strip]
@@ -65,7 +70,7 @@ def _accumulate(flow: Flow, filled: Floats, tilt: Floats, lengths: Floats, progr
 
 
 def _gradients(cells: Ints, filled: Floats, tilt: Floats, moves: Ints, lengths: Floats) -> Floats:
-    """The fall per metre by (direction, cell); 0 where there is none."""
+    """Return the fall per metre by (direction, cell), or 0 where there is none."""
     neighbours = cells + moves[:, None]
     fall = filled.take(cells) - filled.take(neighbours)
     own_tilt = tilt.take(cells)
@@ -75,16 +80,15 @@ def _gradients(cells: Ints, filled: Floats, tilt: Floats, moves: Ints, lengths: 
 
 
 def _pass_on(flow: Flow, cells: Ints, gradients: Floats, moves: Ints) -> Ints:
-    """Returns the receivers, once for each donor."""
+    """Pass these cells' water downhill, and return the receivers, once for each donor."""
     downhill = np.flatnonzero(gradients > 0)
     direction, donor = np.divmod(downhill, len(cells))
     receivers = cells.take(donor) + moves.take(direction)
     relative = gradients.take(downhill) / gradients.max(axis=0).take(donor)
     weight = relative ** np.float32(CONVERGENCE)
     total = np.maximum(np.bincount(donor, weight, len(cells)), 1)
-    np.add.at(
-        flow.catchment.ravel(), receivers, weight * (flow.catchment.take(cells) / total).astype(np.float32).take(donor)
-    )
+    per_weight = (flow.catchment.take(cells) / total).astype(np.float32)
+    np.add.at(flow.catchment.ravel(), receivers, weight * per_weight.take(donor))
 
     steepest, chosen = np.flatnonzero(relative == 1), np.full(len(cells), NOWHERE, np.uint8)
     chosen[donor.take(steepest)] = direction.take(steepest)

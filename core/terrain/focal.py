@@ -19,7 +19,7 @@ def in_box(combine: np.ufunc, values: Floats, down: int, across: int, margin: in
 
 
 def in_disc(extreme: np.ufunc, values: Floats, reach: Sequence[int], margin: int) -> Floats:
-    """The highest or lowest cell within `reach[d]` columns, d rows away."""
+    """Return the highest or lowest value round each cell, within `reach[d]` columns at d rows away."""
     height = len(values) - 2 * margin
     result = _trimmed(values, margin, margin).copy()
     spans, spanned = values, 0
@@ -33,7 +33,7 @@ def in_disc(extreme: np.ufunc, values: Floats, reach: Sequence[int], margin: int
 
 
 def disc_reach(radius: float, cell_metres: tuple[float, float]) -> list[int]:
-    """For each row away from a cell, how many columns lie within the radius."""
+    """Return how many columns lie within the radius, for each number of rows away from a cell."""
     width, height = cell_metres
     radius *= 1.001  # Cells on the rim stay in when their size is off by rounding or by a projection's scale.
     down = np.arange(int(radius / height) + 1) * height
@@ -61,7 +61,7 @@ class DiscSum:
 
 
 def _fast_length(length: int) -> int:
-    """The next one with only small prime factors."""
+    """Round a length up to one with only small prime factors, for which the Fourier transform is fast."""
     return min(odd << ((length - 1) // odd).bit_length() for odd in (1, 3, 5, 9, 15, 25, 27))
 
 

@@ -15,23 +15,23 @@ STRIP_CELLS = 2**16  # Work on a whole DEM goes in pieces of this size, to keep 
 
 
 def steps(framed: NDArray[Any]) -> Ints:
-    """What to add to a cell's number to reach each neighbour."""
+    """Return what to add to a cell's number to reach each neighbour."""
     return DOWN * framed.shape[1] + ACROSS
 
 
 def strips(framed: NDArray[Any]) -> list[slice]:
-    """Ranges of cell numbers that cover every cell whose neighbours all exist."""
+    """Return ranges of cell numbers that cover every cell whose neighbours all exist."""
     first, last = framed.shape[1] + 1, framed.size - framed.shape[1] - 1
     return [slice(start, min(start + STRIP_CELLS, last)) for start in range(first, last, STRIP_CELLS)]
 
 
 def around(framed: NDArray[Any], strip: slice) -> Iterator[NDArray[Any]]:
-    """For each direction, the neighbours of a strip's cells."""
+    """Yield the neighbours of a strip's cells, one direction at a time."""
     return (framed.ravel()[strip.start + step : strip.stop + step] for step in steps(framed))
 
 
 def any_neighbour(compare: np.ufunc, framed: Floats | Bools) -> Bools:
-    """Where `compare(neighbour, cell)` holds for some neighbour."""
+    """Return where `compare(neighbour, cell)` holds for some neighbour."""
     found = np.zeros(framed.shape, bool)
     for strip in strips(framed):
         for neighbour in around(framed, strip):
@@ -40,7 +40,7 @@ def any_neighbour(compare: np.ufunc, framed: Floats | Bools) -> Bools:
 
 
 def reaching_frame(cells: Bools) -> Bools:
-    """Those of the cells that connect to the frame, which must be among them."""
+    """Return those of the marked cells that connect to the frame, which must itself be marked."""
     if not cells[1:-1, 1:-1].any():
         return cells.copy()
     labels, _ = ndimage.label(cells, CONNECTED)

@@ -10,14 +10,17 @@ from ..settings import MAX_RADIUS_CELLS
 
 
 def round_cell_size(grid: Grid) -> float:
-    """What defaults are scaled by. It is rounded, so that the same DEM in another CRS gets the same ones."""
+    """Return the cell size rounded to 1, 2, 3 or 5 times a power of ten.
+
+    Default radii are multiples of it, and the rounding gives the same DEM the same defaults in another CRS.
+    """
     size = np.sqrt(grid.cell_area)
     choices = np.array([1, 2, 3, 5, 10]) * 10 ** np.floor(np.log10(size))
     return float(choices[np.abs(np.log(choices / size)).argmin()])
 
 
 def margin_for(radius: float, grid: Grid, parameter: str) -> int:
-    """The cells to read round a window."""
+    """Return the margin of cells that a radius needs round a window, and refuse a radius out of range."""
     cells = radius / min(grid.cell_metres)
     if not 0.999 <= cells <= MAX_RADIUS_CELLS:
         raise HeadscarpError(

@@ -9,7 +9,11 @@ from ..data.factor import FLAT
 
 
 class Surface:
-    """Elevations in metres with a margin of one cell, and the width and height of each row's cells."""
+    """The derivatives of a window of a DEM.
+
+    It takes elevations in metres with a margin of one cell, and the width and height of each row's cells. In the
+    formulas, p = ∂z/∂x, q = ∂z/∂y, r = ∂²z/∂x², s = ∂²z/∂x∂y and t = ∂²z/∂y².
+    """
 
     def __init__(self, elevation: Floats, spacing: Floats) -> None:
         self._elevation = elevation
@@ -18,37 +22,51 @@ class Surface:
 
     @cached_property
     def gradient(self) -> tuple[Floats, Floats]:
-        """The rise per metre to the right and to the top of the grid (Horn 1981)."""
+        """Return p and q, the rise per metre to the right and to the top of the grid (Horn 1981)."""
         right = self._combine([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]]) / (8 * self._width)
         up = self._combine([[1, 2, 1], [0, 0, 0], [-1, -2, -1]]) / (8 * self._height)
         return right, up
 
     @cached_property
     def tangent(self) -> Floats:
+        """Return the tangent of the slope, √(p² + q²)."""
         right, up = self.gradient
         return np.sqrt(right * right + up * up)
 
     def slope(self) -> Floats:
+        """Return the slope in degrees, arctan √(p² + q²)."""
         return np.degrees(np.arctan(self.tangent))
 
     def aspect(self, bearing: float = 0) -> Floats:
-        """The direction downhill, in degrees clockwise from north. The top of the grid has this bearing."""
+        """Return the direction downhill in degrees clockwise from north, or `FLAT` on level ground.
+
+        It is atan2(p, q) + 180° + `bearing`, which is the direction of the top of the grid.
+        """
         direction = np.degrees(np.arctan2(*self.gradient)) + np.float32(180 + bearing % 360)
         direction[direction >= 360] -= 360
         direction[self.tangent == 0] = FLAT
         return direction
 
     def curvature(self) -> Floats:
-        """Per metre, and positive where convex (Zevenbergen and Thorne 1987). Plan and profile add up to it."""
+        """Return the curvature −(r + t) per metre, positive where convex (Zevenbergen and Thorne 1987).
+
+        Wherever the ground slopes, plan and profile curvature add up to it.
+        """
         xx, yy = self._bends
         return -(xx + yy)
 
     def profile_curvature(self) -> Floats:
-        """Down the slope; 0 where there is none."""
+        """Return the curvature down the slope, −(r p² + 2 s p q + t q²) / (p² + q²), or 0 on level ground.
+
+        Here p and q are central differences.
+        """
         return self._directional[0]
 
     def plan_curvature(self) -> Floats:
-        """Across the slope; 0 where there is none."""
+        """Return the curvature across the slope, −(r q² − 2 s p q + t p²) / (p² + q²), or 0 on level ground.
+
+        Here p and q are central differences.
+        """
         return self._directional[1]
 
     @cached_property
@@ -66,7 +84,7 @@ class Surface:
         return -(xx * x2 + yy * y2 + twist) / steepness, -(xx * y2 + yy * x2 - twist) / steepness
 
     def _combine(self, weights: list[list[float]]) -> Floats:
-        """A weighted sum of the neighbours' heights above the cell. Differences keep Float32 precise."""
+        """Return a weighted sum of the neighbours' heights above the cell. Differences keep Float32 precise."""
         rows, columns = self._centre.shape
         total = np.zeros_like(self._centre)
         for (row, column), weight in np.ndenumerate(np.array(weights, np.float32)):
@@ -78,7 +96,7 @@ class Surface:
 
     @cached_property
     def _edges(self) -> tuple[tuple[np.ndarray, ...], Floats]:
-        """Cells that lack a neighbour, and their neighbours' rises with the ground carried on as a plane."""
+        """Return the cells that lack a neighbour, and their neighbours' rises with the ground extended as a plane."""
         gap = np.isnan(self._elevation)
         gap = gap[:-2] | gap[1:-1] | gap[2:]
         rows, columns = np.nonzero((gap[:, :-2] | gap[:, 1:-1] | gap[:, 2:]) & ~np.isnan(self._centre))

@@ -31,7 +31,10 @@ def apply_model(
     sources: VectorLayers | None = None,
     options: ApplyOptions | None = None,
 ) -> Preview:
-    """Weights and class breaks are training's, never the new area's. Returns a picture of the scores."""
+    """Map new factors with a saved model, and return a preview of the scores.
+
+    The weights and class breaks are those of training, never the new area's.
+    """
     options, ranges = options or ApplyOptions(), TrainingRanges(model.factors)
     deriving, mapping = (progress or Progress()).split(bool(model.derivation), 1)
     mapping.note(_tested(model))
@@ -41,9 +44,9 @@ def apply_model(
         )
     with scratch(output) as place:
         layers = prepare_again(model, layers, sources or VectorLayers(), place, deriving)
-        bands = [_anchored(band) for band in _match_by_name(model, layers.bands(), layers.exclude, mapping)]
+        bands = [_with_absolute_paths(band) for band in _match_by_name(model, layers.bands(), layers.exclude, mapping)]
         recoding = Recoding() if options.match_codes else Recoding.between(bands, model.factors)
-        layers = replace(layers, dem=layers.dem and replace(layers.dem, uri=_whole_path(layers.dem.uri)))
+        layers = replace(layers, dem=layers.dem and replace(layers.dem, uri=_absolute_path(layers.dem.uri)))
         stack, _ = layers.stack(bands, mapping.still())
         if not options.extrapolate:
             recoding.apply(sample := stack.sample(mapping.still()))
@@ -64,18 +67,18 @@ def _tested(model: Model) -> str:
     return f"Where it was trained, the model had a test AUC of {model.test_auc:.3f}. Elsewhere, its skill is unknown."
 
 
-def _anchored(band: Band) -> Band:
-    """With whole paths, since a worker has another current folder."""
-    raster = replace(band.raster, uri=_whole_path(band.raster.uri))
-    return replace(band, raster=raster, files=list(map(_whole_path, band.files)))
+def _with_absolute_paths(band: Band) -> Band:
+    """Return the band with absolute paths, since a worker has another current folder."""
+    raster = replace(band.raster, uri=_absolute_path(band.raster.uri))
+    return replace(band, raster=raster, files=list(map(_absolute_path, band.files)))
 
 
-def _whole_path(name: str) -> str:
+def _absolute_path(name: str) -> str:
     return os.path.abspath(name) if os.path.exists(name) else name  # noqa: PTH100, PTH110 (it may be no path)
 
 
 def _match_by_name(model: Model, given: list[Band], exclude: Sequence[str], progress: Progress) -> list[Band]:
-    """Never by position: swapped factors would give a map that looks plausible and is wrong."""
+    """Find the band of each factor by name. By position, swapped factors would give a plausible but wrong map."""
     given = [band for band in given if folded(band.factor.name) not in map(folded, exclude)]
     matches = [[band for band in given if folded(band.factor.name) == folded(f.name)] for f in model.factors]
     if any(len(bands) != 1 for bands in matches):

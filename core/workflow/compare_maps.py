@@ -24,12 +24,15 @@ from .validate import MapValidation
 
 @dataclass(frozen=True)
 class MapComparison:
+    """The skill of several maps on the same samples, and the tests of their differences."""
+
     study_area: StudyArea
     summaries: Sequence[MapSummary]
     comparison: SignificanceTests | None  # None if a map was trained on the landslides.
     notes: Sequence[str]
 
     def metrics(self) -> dict[str, Any]:
+        """Return each map's figures, the ranking and the significance tests as plain data."""
         return {
             "validation": "independent" if self.comparison else "training",
             "maps": {own.name: own.to_record() for own in self.summaries},
@@ -45,7 +48,7 @@ def compare_maps(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> MapComparison:
-    """On the finest grid, and the cells that all maps have."""
+    """Test the maps against one inventory, on the finest of their grids and on the cells that all of them have."""
     progress = progress or Progress()
     validation = MapValidation.sample(Layers(), _named(rasters, names), inventories, seed, progress)
     summary, fifths = validation.study_area.summary, ClassBreaks(Settings(classification="quantile"), has_test=False)

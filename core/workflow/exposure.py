@@ -29,7 +29,10 @@ def assess_exposure(
     band: int | None = None,
     progress: Progress | None = None,
 ) -> Exposure:
-    """`layers` holds the DEM, if there is one."""
+    """Measure how much of each asset lies in each class, and find the highest class upslope of it.
+
+    Looking upslope needs a DEM in `layers` and a distance in `options`.
+    """
     distance, progress = (options or ExposureOptions()).upslope_distance, progress or Progress()
     layers = replace(layers, drops_sea=False) if layers and distance else Layers()
     shaping, reading, tracing, measuring = progress.split(2, 1, 8 * bool(layers.dem), 2)
@@ -56,11 +59,9 @@ def _log(exposure: Exposure, distance: float, progress: Progress) -> None:
         parts = [f"count {row['features']:,}"]
         if exposure.upslope:
             parts[0] += f" ({row['features_upslope']:,} when looking {distance:g} m upslope)"
-        parts += [
-            f"{row[name]:,.{2 * (size > 1)}f} {unit} ({row[f'{name}_share']:.1%})"
-            for name, unit, size in MEASURES.values()
-            if name in row
-        ]
+        for name, unit, size in MEASURES.values():
+            if name in row:
+                parts.append(f"{row[name]:,.{2 * (size > 1)}f} {unit} ({row[f'{name}_share']:.1%})")
         progress.log(f"{row['name']}: {', '.join(parts)}")
     counts = {"Features that are only partly assessed": (exposure.amounts[:, 0] > 0) & (exposure.highest > 0)}
     if upslope := exposure.upslope:

@@ -1,6 +1,6 @@
 """Make factor rasters: from a DEM, or from a vector layer on a grid."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from ..raster.opening import open_bands
 from ..raster.picking import Preview
 from ..raster.placement import settle_crs
 from ..raster.windows import map_windows, plan_windows
-from ..raster.writer import write_raster
+from ..raster.writer import raster_writer
 from ..settings import TerrainSettings
 
 PREVIEW_SIDE = 200
@@ -30,7 +30,7 @@ PREVIEW_SIDE = 200
 
 @dataclass(frozen=True)
 class WrittenFactors:
-    """What was written."""
+    """The factors that were written to one raster, with a preview of them."""
 
     factors: Sequence[Factor]
     preview: Preview
@@ -40,7 +40,7 @@ class WrittenFactors:
 def derive_terrain(
     layers: Layers, output: Path, settings: TerrainSettings | None = None, progress: Progress | None = None
 ) -> WrittenFactors:
-    """`layers` holds the DEM, and perhaps another cell size for it."""
+    """Write the terrain factors as the bands of one raster. `layers` holds the DEM, and perhaps a cell size."""
     settings, progress = settings or TerrainSettings(), progress or Progress()
     routing, writing = progress.split(bool(FLOW_FACTORS.intersection(settings.derive)), 1)
     _, dem = layers.stack([], progress.still())
@@ -57,7 +57,10 @@ def derive_terrain(
 def derive_from_features(
     features: Features, grid_raster: Raster, prepare: Recipe, output: Path, progress: Progress | None = None
 ) -> WrittenFactors:
-    """The factor covers the whole grid, since a model leaves out the gaps of its other factors anyway."""
+    """Write one factor from a vector layer, on the grid of a raster.
+
+    It covers the whole grid, since a model leaves out the gaps of its other factors anyway.
+    """
     reading, preparing, writing = (progress or Progress()).split(1, 1, 6)
     shapes, [owner, *_] = Shapes.from_features(features, reading), open_bands(grid_raster)
     grid = resized(settle_crs(owner.grid, [], [shapes.extent], preparing), None, grid_raster.title)
@@ -70,13 +73,9 @@ def _write(
     path: Path, grid: Grid, factors: Sequence[Factor], blocks: Iterable[tuple[Window, NDArray[Any]]]
 ) -> tuple[WrittenFactors, bool]:
     preview, any_value = Preview(grid, len(factors), PREVIEW_SIDE), False
-
-    def watched() -> Iterator[tuple[Window, NDArray[Any]]]:
-        nonlocal any_value
+    with raster_writer(path, grid, factors, smooth=not factors[0].labels) as write:
         for window, values in blocks:
             any_value = any_value or not np.isnan(values).all()
             preview.offer(window, values.reshape(-1, *window.shape), np.broadcast_to(True, window.shape))
-            yield window, values
-
-    write_raster(path, grid, factors, watched(), smooth=not factors[0].labels)
+            write(window, values)
     return WrittenFactors(factors, preview), any_value

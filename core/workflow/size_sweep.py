@@ -17,14 +17,18 @@ from ..methods.neural.network import Network
 
 @dataclass(frozen=True)
 class SizeResult:
+    """The fit and the tests of a network of one size."""
+
     size: int
     cross_validation: CrossValidation
 
     @property
     def curve(self) -> Sequence[float]:
+        """Return the final network's training loss at each iteration."""
         return cast(Network, cast(FittedPipeline, self.cross_validation.scorer).predictor).loss_curve
 
     def row(self) -> dict[str, Any]:
+        """Return the size, errors, AUCs and number of iterations as a row of the results table."""
         train, test = self.cross_validation.train, self.cross_validation.test
         return {
             "size": self.size,
@@ -37,17 +41,16 @@ class SizeResult:
 
 
 def configured_by_size(configured: ConfiguredMethod, typed: str) -> dict[int, ConfiguredMethod]:
-    """Made first, so that a size out of range costs no run."""
+    """Configure the method for each typed size. This comes before sampling, so a bad size costs no run."""
     sweep = SWEEPS[configured.method.id]
     sizes = sorted(set(parse_numbers(typed, "SIZES").tolist() if typed.strip() else sweep.sizes))
     if not 0 < len(sizes) <= MAX_SIZES or any(size < 1 or size % 1 for size in sizes):
         raise HeadscarpError(f"SIZES needs up to {MAX_SIZES} whole numbers from 1, with commas between.")
-    return {
-        size: replace(configured, options=replace(configured.options, **{sweep.option: size}))
-        for size in map(int, sizes)
-    }
+    options = {size: replace(configured.options, **{sweep.option: size}) for size in map(int, sizes)}
+    return {size: replace(configured, options=own) for size, own in options.items()}
 
 
 def sweep_sizes(by_size: dict[int, ConfiguredMethod], design: SamplingDesign, progress: Progress) -> list[SizeResult]:
+    """Fit and test the network at each size, on the same samples."""
     steps = zip(by_size.items(), progress.split(*by_size), strict=True)
     return [SizeResult(size, CrossValidation.run(configured.fit, design, step)) for (size, configured), step in steps]

@@ -36,6 +36,8 @@ USUAL_FACTORS = 38
 
 @dataclass(frozen=True)
 class Study:
+    """The results of a study: the recommended method's map, every method's figures, and the files written."""
+
     recommended: str
     members: Sequence[Method]  # Those that the recommended method combines, if any.
     result: MapResult  # Of that method.
@@ -48,10 +50,11 @@ class Study:
 
     @property
     def is_picked(self) -> bool:
-        """Whether the test chose the recommended method."""
+        """Return whether the recommended method was chosen by its test results."""
         return bool(self.comparison) and not self.members
 
     def metrics(self) -> dict[str, Any]:
+        """Return the figures of the recommended map and of the comparison of methods as plain data."""
         return {
             **self.result.metrics(),
             "picked": self.is_picked,
@@ -73,16 +76,17 @@ def run_study(
     folder: Place | None = None,
     progress: Progress | None = None,
 ) -> Study:
-    """`layers` holds the DEM. With a `folder`, the derived factors and each method's map are kept."""
+    """Derive the factors, compare the methods, and map with the recommended one.
+
+    `layers` holds the DEM. With a `folder`, the derived factors and each method's map are kept.
+    """
     progress = progress or Progress()
     has_test = inventories.has_test(settings)
     if settings.classification == "landslide_share" and not has_test:
         settings = replace(settings, classification="natural_breaks", breaks="")
-    rule, methods = (
-        ClassBreaks(settings, has_test),
-        MethodComparison.from_ids((options or StudyOptions()).ids, settings),
-    )
-    deriving, sampling, fitting, mapping = progress.split(*_pace(layers, methods, bool(rasters.uncertainty)))
+    rule = ClassBreaks(settings, has_test)
+    methods = MethodComparison.from_ids((options or StudyOptions()).ids, settings)
+    deriving, sampling, fitting, mapping = progress.split(*_stage_weights(layers, methods, bool(rasters.uncertainty)))
     with scratch(rasters.output) as temporary:
         prepared = prepare_study(layers, sources or VectorLayers(), terrain, folder or temporary, deriving)
         draws = max(configured.method.non_landslides for configured in methods.methods.values())
@@ -97,15 +101,13 @@ def run_study(
         maker = MapMaker(study_area, design, rule, rasters, prepared.derivation)
         result = maker.make(methods.methods[best], fitted[best], test, mapping)
     summaries = {id: _summary(id, own, rule) for id, own in fitted.items()}
-    tests, collinearity = (
-        compare({id: own.test for id, own in fitted.items()}),
-        Collinearity.from_training(design.final),
-    )
+    tests = compare({id: own.test for id, own in fitted.items()})
+    collinearity = Collinearity.from_training(design.final)
     members = methods.methods[best].options.member_methods()
     return Study(best, members, result, summaries, methods.failures, tests, collinearity, prepared.files, maps)
 
 
-def _pace(layers: Layers, comparison: MethodComparison, refits: bool) -> tuple[float, ...]:
+def _stage_weights(layers: Layers, comparison: MethodComparison, refits: bool) -> tuple[float, ...]:
     cells = likely_cells(open_bands(layers.dem)) if layers.dem else 0
     methods = [configured.method for configured in comparison.methods.values()]
     times = StageTimes.estimate(methods, cells, USUAL_FACTORS, comparison.settings, refits)

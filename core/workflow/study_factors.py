@@ -25,12 +25,13 @@ from .make_factors import WrittenFactors, derive_from_features, derive_terrain
 SAME_SCALE = 1.12  # Cell sizes within this ratio give terrain factors alike.
 TOO_COARSE = 1.5
 
+Recipes = dict[str, tuple[Features, DistanceTo | CategoriesOf]]  # By the name of the factor.
 Place = Callable[[str], Path]  # Where to write a file of this name.
 
 
 @dataclass(frozen=True)
 class VectorLayers:
-    """Each field is the parameter of its name in capitals."""
+    """The vector layers that a study turns into factors. Each field is the parameter of its name in capitals."""
 
     distance_to: Sequence[Features] = ()
     distance_names: Sequence[str] = ()
@@ -39,18 +40,16 @@ class VectorLayers:
     land_cover: Features | None = None
     land_cover_field: str = ""
 
-    def recipes(self) -> dict[str, tuple[Features, DistanceTo | CategoriesOf]]:
-        """By the name of the factor."""
+    def recipes(self) -> Recipes:
+        """Check the layers' names and fields, and return each layer with its recipe, by the name of the factor."""
         names = [f"{name}_distance" for name in self.distance_names or [layer.name for layer in self.distance_to]]
         if not len(self.distance_to) == len(names) == len({folded(name) for name in names}):
             raise HeadscarpError(
                 f"The layers of DISTANCE_TO need different names: {', '.join(f.name for f in self.distance_to)}. "
                 "Type one for each in DISTANCE_NAMES, with commas between."
             )
-        found: dict[str, tuple[Features, DistanceTo | CategoriesOf]] = {
-            name: (layer, DistanceTo(outlines=True, name=name))
-            for name, layer in zip(names, self.distance_to, strict=True)
-        }
+        named = zip(names, self.distance_to, strict=True)
+        found: Recipes = {name: (layer, DistanceTo(outlines=True, name=name)) for name, layer in named}
         for name in ("geology", "land_cover"):
             if layer := getattr(self, name):
                 if not (column := getattr(self, f"{name}_field")):
@@ -65,6 +64,8 @@ class VectorLayers:
 
 @dataclass(frozen=True)
 class StudyFactors:
+    """The layers of a study with its derived factors, how those were derived, and their files."""
+
     layers: Layers  # The user's, with the derived factors and on their grid.
     derivation: Derivation
     files: dict[Path, WrittenFactors] = field(default_factory=dict)
@@ -72,7 +73,7 @@ class StudyFactors:
 
 @contextmanager
 def scratch(beside: Path) -> Iterator[Place]:
-    """Beside the map, since the system's temporary folder is often too small."""
+    """Open a temporary folder beside a file, since the system's own is often too small."""
     beside.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".headscarp-", dir=beside.parent, ignore_cleanup_errors=True) as folder:
         yield Path(folder).joinpath
@@ -81,6 +82,10 @@ def scratch(beside: Path) -> Iterator[Place]:
 def prepare_study(
     layers: Layers, sources: VectorLayers, terrain: TerrainSettings, place: Place, progress: Progress
 ) -> StudyFactors:
+    """Derive a study's factors from its DEM and vector layers.
+
+    A very fine DEM is averaged first, unless a cell size or a grid is given.
+    """
     if not layers.dem:
         raise HeadscarpError("A study needs a DEM.")
     if not (layers.cell_size or layers.grid) and _cell_size(layers) < FINEST_CELL / SAME_SCALE:
@@ -98,7 +103,7 @@ def prepare_study(
 
 
 def prepare_again(model: Model, layers: Layers, sources: VectorLayers, place: Place, progress: Progress) -> Layers:
-    """Derives those of the model's derived factors that are not given as rasters."""
+    """Derive those of the model's derived factors that are not given as rasters."""
     derivation, recipes = model.derivation, sources.recipes()
     own = {folded(band.factor.name) for band in layers.given_bands()}
     needed = {folded(factor.name) for factor in model.factors} - own
@@ -124,11 +129,7 @@ def prepare_again(model: Model, layers: Layers, sources: VectorLayers, place: Pl
 
 
 def _prepare(
-    layers: Layers,
-    recipes: dict[str, tuple[Features, DistanceTo | CategoriesOf]],
-    terrain: TerrainSettings,
-    place: Place,
-    progress: Progress,
+    layers: Layers, recipes: Recipes, terrain: TerrainSettings, place: Place, progress: Progress
 ) -> StudyFactors:
     first, *steps = progress.split(20, *[1] * len(recipes))
     path = place("factor_terrain.tif")
@@ -138,20 +139,18 @@ def _prepare(
         path = place(f"factor_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', name)[:60]}.tif")
         files[path] = derive_from_features(layer, grid, recipe, path, step)
     bands = [band for path in files for band in open_bands(Raster(str(path)))]
-    derivation = Derivation(
-        worked_out, layers.cell_size or 0, [band.factor.name for band in bands], layers.elevation_unit
-    )
+    names = [band.factor.name for band in bands]
+    derivation = Derivation(worked_out, layers.cell_size or 0, names, layers.elevation_unit)
     return StudyFactors(replace(layers, derived=bands, grid=grid, cell_size=None), derivation, files)
 
 
 def _check_height_unit(dem: Raster, layers: Layers, trained: str) -> None:
-    """If training's DEM did not tell its unit rightly, this one may not either."""
+    """Ask for the unit of height if it was set by hand in training, and this DEM would be read in another."""
     if layers.elevation_unit == "auto" and trained != "auto":
         unit = height_unit(open_band(dem, layers.dem_band, "DEM_BAND"), "auto")
         if unit != trained:
-            raise ask_for_unit(
-                f"The DEM of training was set to {trained} by hand, and '{dem.title}' would be read in {unit}."
-            )
+            problem = f"The DEM of training was set to {trained} by hand, and '{dem.title}' would be read in {unit}."
+            raise ask_for_unit(problem)
 
 
 def _cell_size(layers: Layers) -> float:
@@ -159,7 +158,10 @@ def _cell_size(layers: Layers) -> float:
 
 
 def _at_trained_scale(layers: Layers, model: Model, derivation: Derivation) -> Layers:
-    """Slope and curvature change with the cell size, so a model holds only near its own."""
+    """Bring the DEM to the cell size of training, or refuse a much coarser one.
+
+    Slope and curvature change with the cell size, so a model holds only near its own.
+    """
     if layers.cell_size or layers.grid:
         return layers
     given, trained = _cell_size(layers), derivation.cell_size or model.cell_area**0.5

@@ -42,7 +42,7 @@ def map_method(
     options: MethodOptions | None = None,
     progress: Progress | None = None,
 ) -> MapResult:
-    """As `map_susceptibility`, with any further rasters."""
+    """Sample, fit, test and map with one method, writing straight to `rasters` without staging them."""
     settings, progress = settings or Settings(), progress or Progress()
     if settings.sampling == "auto":
         settings = replace(settings, sampling=method.sampling)

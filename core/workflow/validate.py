@@ -32,7 +32,7 @@ from ..sampling.study_area import StudyArea
 from ..settings import TRAINING_DRAWS, Settings
 
 ALREADY_CLASSED = 10  # A raster with no more values than this keeps them as its classes.
-STRAGGLERS = 0.1  # So few unmatched landslides are more likely the training ones, redrawn, than a test.
+LEAST_TEST_SHARE = 0.1  # Fewer unmatched landslides are more likely the training ones, redrawn, than a test.
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,14 @@ class MapValidation:
     def sample(
         cls, layers: Layers, maps: Sequence[Band], inventories: Inventories, seed: int, progress: Progress
     ) -> "MapValidation":
-        surveying, drawing = progress.split(3, 2)
-        study_area = StudyArea.open(layers, maps, inventories, surveying)
+        """Draw the samples to test the maps on, and find the landslides that any of them was trained on."""
+        scanning, drawing = progress.split(3, 2)
+        study_area = StudyArea.open(layers, maps, inventories, scanning)
         design = design_samples(study_area, Settings(validation="none", seed=seed), {}, TRAINING_DRAWS, drawing)
         return cls(study_area, design, _trained_on(design.everything.landslides, study_area, progress))
 
     def skills(self, row: int) -> tuple[Skill | None, Skill | None]:
-        """Of one map: on the landslides that were trained on, and on the others."""
+        """Return one map's skill on the landslides that were trained on, and on the others; None if there are none."""
         factor, area = self.study_area.summary.factors[row], self.study_area.summary.surveyed_sample.values[row]
         is_index, everything = factor.low < 0 or factor.high > 1, self.design.everything
 
@@ -63,9 +64,8 @@ class MapValidation:
             samples = everything.landslides.representatives[chosen].distinct() + everything.stable_samples()
             scored = ScoredSamples(samples, samples.values[row], area)
             sides = scored.sides()
-            return Skill(
-                [scored], _cross_fitted(sides) if is_index else Confusion.at_thresholds([sides], [0.5]), is_index
-            )
+            confusion = _cross_fitted(sides) if is_index else Confusion.at_thresholds([sides], [0.5])
+            return Skill([scored], confusion, is_index)
 
         return skill(self.known), skill(~self.known)
 
@@ -78,7 +78,10 @@ def validate_map(
     band: int | None = None,
     progress: Progress | None = None,
 ) -> MapResult:
-    """`layers` may hold a DEM, for the hillshade and the slope checks."""
+    """Test a susceptibility raster against an inventory, leaving out the landslides that it was trained on.
+
+    `layers` may hold a DEM, for the hillshade and the slope checks.
+    """
     progress = progress or Progress()
     sampling, counting, classing, checking = progress.split(5, 2, 1, 1)
     source = changed(open_band(raster, band), kind=Kind.CONTINUOUS)
@@ -110,7 +113,7 @@ def validate_map(
 
 
 def _trained_on(landslides: Landslides, study_area: StudyArea, progress: Progress) -> Bools:
-    """Which of the landslides a map was trained on, where it says."""
+    """Return which of the landslides any map was trained on, as far as the maps' tags tell."""
     cells, known = landslides.samples, np.zeros(len(landslides), bool)
     for band in study_area.stack.bands:
         if tags.TRAINED_ON not in band.provenance:
@@ -118,26 +121,22 @@ def _trained_on(landslides: Landslides, study_area: StudyArea, progress: Progres
         try:
             fingerprint = Fingerprint.from_text(band.provenance[tags.TRAINED_ON])
         except ValueError as error:
-            raise HeadscarpError(
-                f"The record of training in '{band.raster.title}' is damaged. Make the map again."
-            ) from error
+            title = band.raster.title
+            raise HeadscarpError(f"The record of training in '{title}' is damaged. Make the map again.") from error
         held = fingerprint.holds(cells.id, study_area.stack.grid, band.grid.crs)
         known |= np.isin(landslides.representatives.landslide, cells.landslide[held])
     subject = "The map" if len(study_area.stack.bands) == 1 else "A map"
-    if known.mean() > 1 - STRAGGLERS:
+    if known.mean() > 1 - LEAST_TEST_SHARE:
         progress.note(f"{subject} was trained on this inventory. The figures show the fit to training data, not skill.")
         return np.ones_like(known)
-    if known.any():
-        progress.note(
-            f"Landslides that {subject.lower()} was trained on, and so kept out of the test: {known.sum():,}."
-        )
+    if count := known.sum():
+        progress.note(f"Landslides that {subject.lower()} was trained on, and so kept out of the test: {count:,}.")
     return known
 
 
 def _cross_fitted(scores: Scores) -> Confusion:
-    """An index has no threshold of its own, so each half of the samples is judged by the other's best."""
+    """Classify each half of the samples at the other half's best threshold, since an index has none of its own."""
     halves = [Scores(scores.landslides[start::2], scores.others[start::2]) for start in (0, 1)]
     middle = float(np.median(scores.others))
-    return Confusion.at_thresholds(
-        halves, [other.best_threshold() if other.complete else middle for other in halves[::-1]]
-    )
+    thresholds = [other.best_threshold() if other.complete else middle for other in halves[::-1]]
+    return Confusion.at_thresholds(halves, thresholds)

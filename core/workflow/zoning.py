@@ -23,6 +23,8 @@ from ..sampling.inventory import LabelledFeatures
 
 @dataclass(frozen=True)
 class Zones:
+    """The patches of a class map as polygons, after small ones have joined their neighbours."""
+
     classes: ClassMap  # After joining.
     outlines: Outlines
 
@@ -30,7 +32,7 @@ class Zones:
         return self.outlines.count
 
     def __iter__(self) -> Iterator[tuple[bytes, Class, float]]:
-        """Each zone's outline as WKB, its class and its hectares."""
+        """Yield each zone's outline as WKB, its class and its hectares."""
         return ((wkb, self.classes.legend[rank], area / 1e4) for wkb, rank, area in self.outlines)
 
 
@@ -44,7 +46,10 @@ def make_zones(
     output: Path | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Zones]:
-    """The zones can be read while the context is open. `output` gets them as a raster."""
+    """Turn a raster of classes into zones, which can be read while the context is open.
+
+    If `output` is given, they are also written there as a raster.
+    """
     options, progress = options or ZoningOptions(), progress or Progress()
     labelling, reading, joining, outlining = progress.split(bool(inventory), 1, 4, 4)
     asks_for = "" if options.all_landslides else "LABEL_FIELD"
@@ -65,7 +70,7 @@ def make_zones(
 
 
 def _area(landslides: LabelledFeatures, grid: Grid, progress: Progress) -> CellRuns:
-    """The cells that the methods count as theirs."""
+    """Return the landslides' cells, rasterised as they are for training."""
     landslides, area = landslides.burnt(grid, progress)
     area = area.only(landslides.is_landslide)
     if outside := int(landslides.is_landslide.sum()) - len(distinct(area.feature)):

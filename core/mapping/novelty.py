@@ -15,6 +15,7 @@ from headscarp.core.model_file.model import Model
 NAMED = 3  # Factors in the log.
 LEAST_OVERLAP = 0.2  # The share of a factor's cells that must lie within training's values.
 MOST_RESCALING = 20  # Typical values that differ by more are in another unit, such as radians or kilometres.
+STRETCH = 1.5  # As a ratio of typical values. Percent is at least 1.7 times degrees, and feet 3.3 times metres.
 
 
 def novelty(model: Model) -> OutputLayer:
@@ -43,9 +44,10 @@ class TrainingRanges:
         if not sample.size:
             return
         outside = self._outside(sample)
+        is_level = any(map(_is_confined, self.factors, sample))
         for row, (factor, values) in enumerate(zip(self.factors, sample, strict=True)):
             share = float(outside[row].mean()) if row in outside else 0
-            if cause := _mismatch(factor, values, share):
+            if cause := _mismatch(factor, values, share, is_level):
                 remedy = "the DEM's CRS and ELEVATION_UNIT" if factor.name in derived else "its layer and its unit"
                 raise HeadscarpError(
                     f"'{factor.name}' hardly overlaps the values that the model was trained on: {cause}. Check "
@@ -79,7 +81,14 @@ class TrainingRanges:
         return [f"{share}, most often {causes}." if causes else f"{share}."]
 
 
-def _mismatch(factor: Factor, values: Floats, share_outside: float) -> str:
+def _is_confined(factor: Factor, values: Floats) -> bool:
+    """It has its usual size and hardly varies, as elevation on a valley floor, where slopes are small by right."""
+    low, high = float(values.min()), float(values.max())
+    is_narrow = factor.low <= low < high <= min(factor.high, low + (factor.high - factor.low) / MOST_RESCALING)
+    return factor.kind is Kind.CONTINUOUS and is_narrow and 0 < factor.typical_size < 4 * typical_size(values)
+
+
+def _mismatch(factor: Factor, values: Floats, share_outside: float, is_level: bool) -> str:
     if factor.kind is Kind.CATEGORICAL:
         return f"{share_outside:.0%} of its cells are in classes that it never saw" * (
             1 - share_outside < LEAST_OVERLAP
@@ -91,6 +100,10 @@ def _mismatch(factor: Factor, values: Floats, share_outside: float) -> str:
         ratio = size / factor.typical_size
     else:  # Format 1 has only the range, which says little of a factor with a long tail.
         ratio = min(largest / (max(-factor.low, factor.high) or 1), 1) if largest < MOST_RESCALING * size else 1
-    is_rescaled = size > 0 and not 1 / MOST_RESCALING < ratio < MOST_RESCALING
+    is_rescaled = ratio >= MOST_RESCALING or (size > 0 and ratio <= 1 / MOST_RESCALING and not is_level)
+    # Other ground shifts the values. A smaller unit stretches them from the same start, and degrees end at 90.
+    starts_alike = values.min() < factor.low + (factor.high - factor.low) / 10
+    is_past_end = np.mean(values > factor.high) > 0.5 or (factor.low >= 0 and factor.high <= 90 < largest)
+    is_rescaled |= bool(starts_alike and is_past_end and size > STRETCH * factor.typical_size)
     spans = f"it runs from {values.min():.4g} to {values.max():.4g}, against {factor.low:.4g} to {factor.high:.4g}"
     return spans * (is_rescaled or 1 - share_outside < LEAST_OVERLAP)

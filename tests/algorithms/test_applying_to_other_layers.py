@@ -32,6 +32,24 @@ def test_a_factor_in_another_unit_is_refused_unless_asked_for(area, clean, model
     assert np.isfinite(area.apply(path, FACTORS=factors, EXTRAPOLATE=True).map).all()
 
 
+def test_percent_for_degrees_is_refused_and_somewhat_steeper_ground_is_not(area, clean):
+    def applied(slope):
+        return area.apply(clean["MODEL"], FACTORS=[area.raster("slope", slope), area.inputs["FACTORS"][1]])
+
+    with refused("'slope' hardly overlaps.*its unit"):
+        applied(100 * np.tan(np.radians(area.slope)))
+    assert np.isfinite(applied(area.slope * 1.4).map).all()
+
+
+def test_a_valley_floor_of_the_training_area_is_mapped(area):
+    is_floor = np.arange(area.slope.shape[1]) < 30
+    arrays = {"slope": area.slope / np.where(is_floor, 60, 1), "z": 500 + area.slope * np.where(is_floor, 0.1, 20)}
+    given = {"FACTORS": [area.raster(name, values) for name, values in arrays.items()], "CATEGORICAL": []}
+    trained = area.run(**given)
+    given["FACTORS"] = [area.raster(f"floor/{name}", values[:, :30]) for name, values in arrays.items()]
+    np.testing.assert_array_equal(area.apply(trained["MODEL"], **given).map, trained.map[:, :30])
+
+
 def test_classes_that_training_never_saw_on_most_of_the_map_are_refused(area, clean):
     with refused("'geology' hardly overlaps.*100% of its cells are in classes"):
         area.apply(clean["MODEL"], CATEGORICAL=[area.raster("geology", area.geology + 10)])

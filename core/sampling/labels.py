@@ -12,7 +12,7 @@ from headscarp.core.errors import HeadscarpError
 from headscarp.core.raster.features import Features, as_text
 
 LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": -1}
-BALANCED = 0.45  # Tables of samples have at least as many non-landslides as landslides.
+BALANCED = 0.4  # Tables of samples have about as many non-landslides as landslides, or more.
 FIRST_ROWS = 500  # That show what kind of field one is.
 
 
@@ -40,11 +40,12 @@ class YesNoField:
     parameter: str
     labels: Ints  # Per feature.
     is_like_samples: bool  # Whether the other fields are those of a table of samples, and describe no landslide.
+    candidates: Sequence[str]  # Every such field of the layer.
 
     @classmethod
     def all_in(cls, features: Features, present: Bools, parameter: str) -> list["YesNoField"]:
         heads = {name: list(compress(values[:FIRST_ROWS], present)) for name, values in features.columns.items()}
-        found = []
+        found, names = [], list[str]()
         for name in (name for name, head in heads.items() if all(_label(value) is not None for value in head)):
             labels = [
                 _label(value) if is_present else -1
@@ -53,9 +54,10 @@ class YesNoField:
             if None in labels or not (0 in labels and 1 in labels):
                 continue
             others = [head for other, head in heads.items() if other != name and _varies(head)]
-            is_balanced = labels.count(0) >= BALANCED * (labels.count(0) + labels.count(1))
-            is_like_samples = all(_is_id_or_place(head) or (is_balanced and _is_numbers(head)) for head in others)
-            found.append(cls(name, features.name, parameter, np.array(labels), is_like_samples))
+            zeros = labels.count(0) / (labels.count(0) + labels.count(1))
+            is_like_samples = all(_is_id_or_place(head) or (zeros >= BALANCED and _is_numbers(head)) for head in others)
+            names.append(name)
+            found.append(cls(name, features.name, parameter, np.array(labels), is_like_samples, names))
         return found
 
     def check_table(self, are_points: bool, sizes: Floats) -> None:
@@ -81,9 +83,11 @@ class YesNoField:
                 raise self._error("the features of only one of the two lie on ground that is typical of landslides")
 
     def _error(self, sign: str) -> HeadscarpError:
+        names = " or ".join(f"'{name}'" for name in self.candidates)
+        subject = "one of the fields of this kind" if len(self.candidates) > 1 else "it"
         return HeadscarpError(
-            f"The field '{self.name}' of '{self.layer}' holds only 1 and 0, or yes and no, and {sign}. If it marks "
-            f"landslides (1) and non-landslides (0), set {self.parameter} to '{self.name}'. If every feature is a "
+            f"The field '{self.name}' of '{self.layer}' holds only 1 and 0, or yes and no, and {sign}. If {subject} "
+            f"marks landslides (1) and non-landslides (0), set {self.parameter} to {names}. If every feature is a "
             "landslide, set ALL_LANDSLIDES."
         )
 

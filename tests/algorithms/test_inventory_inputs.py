@@ -163,6 +163,17 @@ def test_a_label_field_that_was_not_chosen_is_named(area, count, columns):
     assert area.run(INVENTORY=inventory, ALL_LANDSLIDES=True).metrics["landslides"]["given"] == 80 + count
 
 
+def test_every_field_that_may_be_the_label_is_named(area):
+    with refused("set LABEL_FIELD to 'LS' or 'forest'"):
+        area.run(INVENTORY=with_zeros(area, 80, forest=lambda n: n % 2))
+
+
+def test_a_table_of_numbers_with_somewhat_fewer_zeros_is_named_without_help_from_the_ground(area):
+    inventory = area.vector(area.points, LS=[1] * 46 + [0] * 34, zone=[n % 7 for n in range(80)])
+    with refused("set LABEL_FIELD to 'LS'"):
+        area.run(INVENTORY=inventory)
+
+
 def test_zoning_names_an_unchosen_label_field_too(area):
     given = {"INPUT": area.inputs["CATEGORICAL"][0], "INVENTORY": with_zeros(area, 80), **area.outputs(OUTPUT="gpkg")}
     with refused("set LABEL_FIELD to 'LS'"):

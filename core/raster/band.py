@@ -107,6 +107,7 @@ class Band:
     has_border: bool = False  # Of sea or padding.
     first_column: int = 0  # Of the file. A global raster is turned, so that its seam lies far from the map.
     undeclared: Sequence[UndeclaredNodata] = ()
+    margin: int = 0  # The cells round a window that those need to see.
     codes_found: set[float] = field(default_factory=set, compare=False)  # Undeclared nodata codes that were met.
     watch: Watch = field(default_factory=Watch, compare=False)
 
@@ -118,6 +119,13 @@ class Band:
 
     def read_stored(self, datasets: Datasets, window: Window, out: Floats) -> None:
         """As `read`, without the scale and offset."""
+        if not self.margin:
+            return self._read_window(datasets, window, out)
+        grown = window.grown(self.margin)
+        self._read_window(datasets, grown, around := np.empty(grown.shape, np.float32))
+        return np.copyto(out, around[window.within(grown)])
+
+    def _read_window(self, datasets: Datasets, window: Window, out: Floats) -> None:
         self.watch.progress.check()
         inside = window.overlap(self.grid.whole)
         if inside != window:

@@ -148,6 +148,22 @@ def test_a_quantity_in_whole_numbers_is_no_map_of_classes(area):
         assert "taken as" not in mapped(area, FACTORS=[area.raster("whole", values.astype(np.int16))]).log
 
 
+@pytest.mark.parametrize("steps", [range(-1, 9), (25, 50, 75, 100, 150, 200)], ids=["degrees", "soil depths"])
+def test_wide_steps_that_each_meet_only_the_next_are_a_quantity(area, steps):
+    values = np.int16(steps)[(field(3, blur=12) * 0.999 * len(steps)).astype(int)]
+    path = area.raster("stepped", values)
+    found = mapped(area, FACTORS=[path])
+    found.assert_equals(mapped(area, FACTORS=[path], CONTINUOUS="stepped"))
+    assert "taken as a quantity" in found.log
+
+
+def test_a_rock_face_is_told_how_to_run(area):
+    wall = area.raster("wall", PLANE * 4)
+    with refused("setting ELEVATION_UNIT to metres lets it run"):
+        slope_of(area, wall)
+    assert np.nanmin(slope_of(area, wall, ELEVATION_UNIT="metres")) > 60
+
+
 @pytest.mark.parametrize("parameter", ["FACTORS", "CATEGORICAL"])
 def test_a_colour_image_is_refused(area, parameter):
     bands = area.raster("bands", np.uint8([255 * field(seed) for seed in range(3)]))

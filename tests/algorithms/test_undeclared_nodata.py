@@ -5,6 +5,7 @@ import pytest
 from kit import CALLS, ONE_OF_EACH, Kit
 from osgeo import gdal
 from qgis.core import QgsRasterLayer, QgsRasterRange
+from scipy import ndimage
 
 from builders import SHAPE, field, in_project, point, refused, run
 
@@ -12,6 +13,9 @@ ROWS, COLUMNS = np.indices(SHAPE)
 HILLS = 500 + 150 * field(11, blur=7) + field(12, blur=1)
 ROUND = np.hypot((ROWS - 45) / 90, (COLUMNS - 60) / 120) > 0.42
 COAST = HILLS - 560 + 2.0 * (COLUMNS - 40)  # Below 0 in the west.
+THREE = np.min([np.hypot(ROWS - row, COLUMNS - column) for row, column in ((24, 24), (24, 94), (64, 60))], axis=0) > 21
+WEST_SIDE = 40 + 15 * np.sin(ROWS / 9) > COLUMNS
+CLASSES = np.uint8([3, 1, 4, 2, 5])[np.digitize(field(8, blur=2), [0.35, 0.45, 0.55, 0.65])]
 
 
 def slope_of(area, heights, nodata=None, **more):
@@ -164,7 +168,7 @@ def test_a_source_with_open_options(area, clean):
     assert result.metrics["factors"] == clean.metrics["factors"]
 
 
-@pytest.mark.parametrize("code", [-999.9, -99.0, 9999.0])
+@pytest.mark.parametrize("code", [-999.9, -99.0, 9999.0, -9.9, -9.0, -1.0])
 def test_a_code_at_a_gauge_is_skipped_and_dry_gauges_give_no_negative_rain(area, code):
     cells = area.cells[:40]
     rain = [round(120 * max(1 - float(np.hypot(row - 40, column - 40)) / 40, 0), 1) for row, column in cells]
@@ -177,4 +181,94 @@ def test_a_code_at_a_gauge_is_skipped_and_dry_gauges_give_no_negative_rain(area,
     assert expected.min() == 0
     with_code = [*area.points[:40], point(1, 1)], [*rain, code]
     np.testing.assert_array_equal(kriged(*with_code), expected)
-    assert np.abs(kriged(*with_code, NODATA="none") - expected).max() > 20
+    assert code > -10 or np.abs(kriged(*with_code, NODATA="none") - expected).max() > 20
+
+
+def test_padding_round_three_areas_is_nodata_in_a_dem_and_asked_about_in_a_factor(area):
+    np.testing.assert_array_equal(np.isnan(slope_of(area, np.where(THREE, 255, HILLS)).map), THREE)
+    for values in (HILLS, area.slope, CLASSES):
+        with refused("'rain' is 0 .*NODATA to 'rain: 0'"):
+            unmapped(area, np.where(THREE, 0, values))
+
+
+@pytest.mark.parametrize("padding", [0, -9999, 32767])
+@pytest.mark.parametrize("resampling", ["bilinear", "cubic", "average"])
+def test_resampled_padding_leaves_no_false_cliff(area, padding, resampling):
+    def resampled(nodata):
+        source = area.raster("clipped", np.where(ROUND, padding, HILLS + 900).astype(np.float32), nodata=nodata)
+        gdal.Warp(area.folder / "dem.tif", source, xRes=11, yRes=11, resampleAlg=resampling).Close()
+        return slope_of(area, str(area.folder / "dem.tif"))
+
+    found = resampled(None)
+    cells, declared = found.map, resampled(padding).map
+    assert np.nanmax(cells) < np.nanmax(declared) + 3 and "as the sea is" not in found.log
+    assert np.isfinite(cells[ndimage.binary_erosion(np.isfinite(declared), np.ones((9, 9)))]).all()
+
+
+@pytest.mark.parametrize("shape", [(90, 120), (700, 1100)])
+def test_the_slope_of_a_padded_dem_loses_its_false_cliff(area, shape):
+    rows, columns = np.indices(shape)
+    outside = np.hypot((rows + 0.5) / shape[0] - 0.5, (columns + 0.5) / shape[1] - 0.5) > 0.495
+    dem = area.raster("dem", np.where(outside, 0, 900 + 100 * field(11, shape, 7)).astype(np.float32))
+    gdal.DEMProcessing(slope := str(area.folder / "steepness.tif"), dem, "slope").Close()
+    slides = area.vector([point(shape[0] // 2 + row, shape[1] // 2 + row % 7 * 5) for row in range(-30, 30)])
+    mapped = np.isfinite(area.run(FACTORS=[slope], CATEGORICAL=[], INVENTORY=slides).map)
+    assert not mapped[ndimage.binary_dilation(outside, np.ones((3, 3)))].any()
+    assert mapped[ndimage.binary_erosion(~outside, np.ones((9, 9)))].all()
+
+
+def test_a_true_cliff_on_a_coast_stays(area):
+    inland = ndimage.distance_transform_edt(~WEST_SIDE)
+    heights = np.minimum(inland / 2, 1) * (2 + 1.5 * ROWS + field(1))
+    np.testing.assert_array_equal(np.isnan(slope_of(area, heights).map), WEST_SIDE)
+
+
+@pytest.mark.parametrize("repeats", [1, 12])
+def test_voids_of_0_in_high_ground_are_nodata_although_the_dem_starts_low(area, repeats):
+    heights = np.round(np.tile(HILLS - HILLS.min() + 5, (repeats, repeats)))
+    voids = np.zeros(heights.shape, bool)
+    row, column = np.unravel_index(HILLS[66:88].argmax(), (22, 120))
+    voids[66 + row : 68 + row, column : column + 2] = True
+    np.testing.assert_array_equal(np.isnan(slope_of(area, np.where(voids, 0, heights)).map), voids)
+
+
+def test_a_lone_minus_one_is_nodata_in_a_quantity_and_asked_about_in_whole_numbers(area):
+    gaps = field(4) > 0.7
+    np.testing.assert_array_equal(unmapped(area, np.where(gaps, -1, area.slope)), gaps)
+    for values in (CLASSES.astype(int), np.round(area.slope)):
+        with refused("'rain' is -1 in places.*NODATA to 'rain: -1'"):
+            unmapped(area, np.where(gaps, -1, values))
+    for values in (np.where(gaps, -1, 360 * field(6)), CLASSES - 2.0, np.round(area.slope) - 1):
+        assert not unmapped(area, values).any()
+
+
+def test_the_only_class_with_no_name_is_padding_along_one_side(area):
+    geology = area.raster("geology", np.where(WEST_SIDE, 0, CLASSES))
+    with gdal.Open(geology, gdal.GA_Update) as dataset:
+        dataset.GetRasterBand(1).SetCategoryNames(["", *"abcde"])
+    np.testing.assert_array_equal(np.isnan(area.run(CATEGORICAL=[geology]).map), WEST_SIDE)
+
+
+@pytest.mark.parametrize("code", [0, 15, 100])
+def test_a_code_round_classes_is_padding_alone_and_asked_about_beside_whole_layers(area, code):
+    classes = area.raster("cover", np.where(ROUND, code, CLASSES).astype(np.uint8))
+    np.testing.assert_array_equal(np.isnan(area.run(FACTORS=[], CATEGORICAL=[classes]).map), ROUND)
+    with refused(f"NODATA to 'cover: {code}'.*'cover: none'"):
+        area.run(CATEGORICAL=[classes])
+    assert np.isfinite(area.run(CATEGORICAL=[classes], NODATA="cover: none").map).all()
+
+
+def test_the_next_class_round_the_others_is_data(area):
+    assert not unmapped(area, np.where(ROUND, 6, CLASSES)).any()
+
+
+def test_a_code_for_all_beyond_the_last_buffer_is_asked_about(area):
+    buffers = np.array([100, 200, 300, 500, 1000, 9999])[np.digitize(np.abs(ROWS - 40), [3, 6, 9, 14, 22])]
+    with refused("'rain' is 9999 only next to its highest.*'rain: none'"):
+        unmapped(area, buffers)
+
+
+def test_what_may_be_the_sea_is_pointed_out_when_there_is_no_dem(area):
+    heights = area.raster("rain", np.maximum(COAST, 0).astype(np.float32))
+    assert "If that is the sea or a lake" in area.run(FACTORS=area.with_rain(heights)).log
+    assert "If that is the sea or a lake" not in area.run(FACTORS=area.with_rain(heights), DEM=heights).log

@@ -8,20 +8,32 @@ import numpy as np
 from headscarp.core.common.parallel import run_jobs
 from headscarp.core.common.progress import Progress
 from headscarp.core.data.factor import Kind
-from headscarp.core.errors import HeadscarpError
 from headscarp.core.geometry.grid import Grid, Window
 from headscarp.core.raster.alignment import Aligned
 from headscarp.core.raster.band import Band
-from headscarp.core.raster.inspection.borders import Border, EdgePatch, find_sea, suspect_sea
+from headscarp.core.raster.inspection.borders import (
+    ALL_ROUND,
+    SPARSE,
+    Border,
+    EdgePatch,
+    edge_values,
+    find_sea,
+    suspect_sea,
+)
 from headscarp.core.raster.inspection.elevation import check_heights
 from headscarp.core.raster.inspection.kinds import check_degrees, recognise_kind
-from headscarp.core.raster.inspection.nodata_codes import NodataCodes, how_to_keep
+from headscarp.core.raster.inspection.nodata_codes import NodataCodes, ask_about, check_minus_one, how_to_keep
 from headscarp.core.raster.inspection.patches import PATCHES, Overview, Patches, patch_windows
 
 WHOLE_CELLS = 10**8  # Of a larger raster, only the part round the map is looked at.
-SPARSE = 0.1  # A factor that is above 0 on less of its raster, where no other layer ends, is so by nature.
+LOWEST_SEA = -450  # Metres. The Dead Sea is above it.
+LEVEL_SHARE = 0.03  # Of a factor's cells, from which level ground at its edge is pointed out.
 PADDED = "round its data, as a raster is that was clipped with no nodata value"
-TAKEN_AS = {Kind.CIRCULAR: "a direction (circular)", Kind.CATEGORICAL: "classes (categorical)"}
+TAKEN_AS = {
+    Kind.CIRCULAR: "a direction (circular). If it is a quantity, name it in CONTINUOUS",
+    Kind.CATEGORICAL: "classes (categorical). If it is a quantity, name it in CONTINUOUS",
+    Kind.CONTINUOUS: "a quantity. If they are class codes, give it in CATEGORICAL",
+}
 LEAST_CELLS = 3000  # If the patches show fewer cells of data, they may have missed most of it.
 
 
@@ -49,7 +61,8 @@ class _Inspection:
     def __init__(self, band: Band, grid: Grid, rules: DemRules) -> None:
         self.band, self.notes, self._grid, self._rules = band, list[str](), grid, rules
         self._edge: EdgePatch | None = None
-        self._waiting: Patches | None = None  # While it is in doubt whether the zeros at the edge are data.
+        self._waiting: Patches | None = None  # While it is in doubt whether the value at the edge is data.
+        self._level = ""  # A note on what may be the sea.
 
     def run(self, progress: Progress) -> None:
         band, overview = self.band, Overview(self._region())
@@ -61,8 +74,11 @@ class _Inspection:
         cleaned = patches.blanked([codes])
         of_data = cleaned if of_data is patches else of_data.blanked([codes])
         self.band = replace(band, undeclared=[codes], has_border=len(cleaned.ordered) < 0.98 * len(patches.ordered))
+        if self.band.has_border and not of_data.is_stepped(np.nan) and self._drop_rims(band, overview):
+            cleaned, of_data = (Patches.read(self.band, own.windows) for own in (cleaned, of_data))
         self._find_border(cleaned, of_data, overview)
-        if self._edge and self._edge.value == 0 and not band.is_dem:  # In a factor, 0 is often data.
+        self._level = "" if band.is_dem else _level_note(band, cleaned, overview.region)
+        if self._edge and self._is_in_doubt(self._edge):
             self._waiting = of_data
             return None
         return self._judge_values(of_data)
@@ -70,8 +86,21 @@ class _Inspection:
     def compare(self, every: Sequence["_Inspection"]) -> None:
         if self._edge and self._waiting:
             own = self.band.raster.uri, self.band.number
-            self._judge_zeros(self._edge, [one for one in every if (one.band.raster.uri, one.band.number) != own])
+            self._judge_edge(self._edge, [one for one in every if (one.band.raster.uri, one.band.number) != own])
             self._judge_values(self._waiting)
+        if self._level and not self.band.has_border and not any(one.band.is_dem for one in every):
+            self.notes.append(self._level)
+
+    def _is_in_doubt(self, edge: EdgePatch) -> bool:
+        """In a factor, 0 is often data, and so is any class."""
+        return not self.band.is_dem and (edge.value == 0 or edge.is_stepped) and not edge.is_unnamed
+
+    def _drop_rims(self, stored: Band, overview: Overview) -> bool:
+        values = overview.read(stored)
+        for code in sorted(stored.codes_found):
+            if rim := EdgePatch(code, False, False, overview, values).with_rim(stored, is_code=True).rim:
+                self._drop(Border(code, overview, np.ones(values.shape, bool), np.mean(values == code), rim), PADDED)
+        return bool(self.band.margin)
 
     def _region(self) -> Window:
         whole = self.band.grid.whole
@@ -81,54 +110,63 @@ class _Inspection:
 
     def _find_border(self, patches: Patches, of_data: Patches, overview: Overview) -> None:
         band = self.band
-        padding = EdgePatch.suspect(patches, of_data, overview.region)
+        padding = EdgePatch.suspect(band, patches, of_data, overview.region)
         sea = suspect_sea(patches, band.scale, band.offset) if band.is_dem and self._rules.drops_sea else None
         if padding is None and sea is None:
-            return
+            return None
         values = overview.read(band)
         if padding and (edge := EdgePatch(*padding, overview, values)).may_be_padding:
-            self._edge = edge if edge.leaves_one_area or edge.cuts_through else None
-            is_evident = band.is_dem or (edge.value != 0 and edge.is_shaped_as_padding)
-            if edge.leaves_one_area and edge.cuts_through and is_evident:
-                self._drop(edge.border(), PADDED)
-                sea = None if sea == edge.value else sea
+            edge = edge.with_rim(band)
+            is_class = edge.is_stepped and edge.value != 0
+            self._edge = edge if edge.cuts_through or (edge.leaves_one_area and not is_class) else self._edge
+            is_evident = band.is_dem or edge.is_unnamed or (edge.is_shaped_as_padding and not self._is_in_doubt(edge))
+            if is_evident and edge.cuts_through and edge.leaves_study_areas and not (is_class and band.is_dem):
+                self._drop(padded := edge.border(), PADDED)
+                # A clipped raster that was then reprojected has one padding inside another.
+                return self._find_border(patches.blanked([padded]), of_data.blanked([padded]), overview)
         if sea is not None and (border := find_sea(sea, overview, values, of_data.is_whole_numbered)):
-            self._drop(border, "and exactly level at its edge, as the sea is")
+            is_sea = sea * band.scale + band.offset > LOWEST_SEA
+            self._drop(border, "and exactly level at its edge, as the sea is" if is_sea else PADDED)
+        return None
 
-    def _judge_zeros(self, edge: EdgePatch, others: Sequence["_Inspection"]) -> None:
+    def _judge_edge(self, edge: EdgePatch, others: Sequence["_Inspection"]) -> None:
         """Another layer with one value on the same ground tells the sea or a clip from a lake."""
         band = self.band
         twins = [
-            (other.band, other._edge.value == 0)
+            (other.band, other._edge.value == 0 or other._is_in_doubt(other._edge))
             for other in others
             if other._edge and other.band.grid.coincides(band.grid) and edge.matches(other._edge)
         ]
-        if any(not (is_zero or twin.has_border) for twin, is_zero in twins):
+        if any(not (may_be_padded or twin.has_border) for twin, may_be_padded in twins):
             return None
         if twins:
             return self._drop(edge.border(), f"at its edge, on the same ground as '{twins[0][0].factor.name}' is level")
-        if not (edge.leaves_one_area and edge.cuts_through) or (others and edge.data_share < SPARSE):
+        if not (edge.leaves_study_areas and edge.cuts_through) or (others and edge.data_share < SPARSE):
             return None
-        if edge.is_shaped_as_padding or any(other.band.has_border for other in others):
+        # Beside layers that go on, a wide class round the others may be the unburnt ground round a fire.
+        may_be_class = edge.is_stepped and others and edge.data_share < ALL_ROUND
+        is_evident = edge.is_shaped_as_padding and edge.leaves_one_area and not may_be_class
+        if is_evident or edge.rim_is_highest or any(other.band.has_border for other in others):
             return self._drop(edge.border(), PADDED)
-        raise HeadscarpError(
-            f"'{band.factor.name}' is 0 in one stretch at its edge ({edge.border().share:.1%} of its cells), beyond a "
-            f"sharp line. If it was clipped there, or that is the sea, set NODATA to '{band.raster.title}: 0'. If "
-            f"those zeros are data, set NODATA to '{band.raster.title}: none'."
-        )
+        where = f"in one stretch at its edge ({edge.border().share:.1%} of its cells), beyond a sharp line"
+        raise ask_about(band, edge.value, where, "it was clipped there, or that is the sea")
 
     def _drop(self, border: Border, how: str) -> None:
         band = self.band
-        self.band = replace(band, undeclared=[*band.undeclared, border], has_border=True)
+        # The codes come last, since a rim is found by the code beside it.
+        undeclared, margin = [border, *band.undeclared], max(band.margin, border.rim)
+        self.band = replace(band, undeclared=undeclared, has_border=True, margin=margin)
+        band.codes_found.discard(border.value)
+        rim = f", and the false cliff within {border.rim} cells of them," * bool(border.rim)
         self.notes.append(
             f"'{band.factor.name}' is {border.value * band.scale + band.offset:.7g} {how}. Those cells "
-            f"({border.share:.1%}) are read as nodata. {how_to_keep(band.raster.title)}"
+            f"({border.share:.1%}){rim} are read as nodata. {how_to_keep(band.raster.title)}"
         )
 
     def _judge_values(self, stored: Patches) -> None:
         """Once all nodata is known."""
         band = self.band
-        patches = stored = stored.blanked(band.undeclared[1:])
+        patches = stored = Patches.read(band, stored.windows) if band.margin else stored.blanked(band.undeclared[:-1])
         if (band.scale, band.offset) != (1, 0):
             patches = Patches(stored.windows, (stored.values.astype(float) * band.scale + band.offset).astype("f4"))
         if band.is_dem:
@@ -138,12 +176,25 @@ class _Inspection:
             kind, sign = recognise_kind(band, patches)
             self.band = replace(band, factor=replace(band.factor, kind=kind), kind_is_known=True)
             if sign:
-                self.notes.append(
-                    f"'{band.factor.name}' {sign}, so it is taken as {TAKEN_AS[kind]}. If it is a quantity, name it "
-                    "in CONTINUOUS."
-                )
+                self.notes.append(f"'{band.factor.name}' {sign}, so it is taken as {TAKEN_AS[kind]}.")
         if self.band.factor.kind is Kind.CIRCULAR:
             check_degrees(band, patches)
+        elif not band.nodata_is_known:
+            check_minus_one(self.band, stored)
+
+
+def _level_note(band: Band, patches: Patches, region: Window) -> str:
+    """Alone, the sea in an elevation or a slope looks just like the zeros of a density."""
+    lowest = float(patches.ordered[0]) if len(patches.ordered) else np.nan
+    if patches.count(lowest) <= LEVEL_SHARE * len(patches.ordered) or patches.is_stepped(lowest):
+        return ""
+    first, second = patches.pairs()
+    if np.mean((first == lowest) & (second == lowest)) < LEVEL_SHARE or lowest not in edge_values(patches, region):
+        return ""
+    return (
+        f"'{band.factor.name}' is exactly {lowest * band.scale + band.offset:.7g} over wide ground that reaches its "
+        "edge, which counts as land. If that is the sea or a lake, it inflates the AUC: give a DEM or a MASK."
+    )
 
 
 def _patches_of_data(band: Band, patches: Patches, overview: Overview) -> Patches:

@@ -1,13 +1,15 @@
 """Cells of one value at the edge of a raster that are no ground: the padding round a clipped area, or the sea."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 
 from headscarp.core.common.arrays import Bools, Floats
 from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.inspection.patches import Overview, Patches, commonest, median_or
+from headscarp.core.raster.band import Band
+from headscarp.core.raster.inspection.patches import PATCH, Overview, Patches, commonest, median_or
 
 AROUND = np.ones((3, 3), bool)
 # The share of the edge that padding takes. A class, or one step of a stepped layer, can fill a side by right.
@@ -16,6 +18,8 @@ ALL_ROUND = 0.8
 HIGHEST_SEA = 90  # Metres. The sea reaches 85 m above the ellipsoid.
 POLDERS = -10, -0.5  # Level ground between these heights is drained land. Lower, it is a sea such as the Caspian.
 LEAST_SEA = 0.002  # As a share of the cells.
+SPARSE = 0.1  # A factor that is above 0 on less of its raster, where no other layer ends, is so by nature.
+WIDEST_RIM = 8  # Cells.
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Border:
     overview: Overview
     where: Bools
     share: float  # Of the cells.
+    rim: int = 0  # How many cells further in are mixed with the value.
 
     @classmethod
     def around(cls, value: float, overview: Overview, cells: Bools, values: Floats) -> "Border":
@@ -38,7 +43,11 @@ class Border:
         return (values == self.value) & self.where[self.overview.nearest(window)]
 
     def blank(self, values: Floats, window: Window, least: float, most: float) -> None:
-        if least <= self.value <= most:
+        if self.rim:  # Where a clip line touches the edge, too little padding is left to show.
+            rows, columns = (line[[0, -1]] for line in self.overview.lines)
+            frame = np.isin(window.rows, rows)[:, None] | np.isin(window.columns, columns)
+            values[_grown(self.covers(values, window) | frame, self.rim)] = np.nan
+        elif least <= self.value <= most:
             values[self.covers(values, window)] = np.nan
 
 
@@ -48,19 +57,36 @@ class EdgePatch:
 
     value: float
     is_stepped: bool  # Whether the other cells mostly equal their neighbours too, as classes do.
+    is_unnamed: bool  # Whether the file names every class but this.
     overview: Overview
     values: Floats
+    rim: int = 0
+    rim_is_highest: bool = False  # As in the slope of a padded DEM.
 
     @staticmethod
-    def suspect(patches: Patches, of_data: Patches, region: Window) -> tuple[float, bool] | None:
-        """The value that is worth a look at the whole raster, and whether the layer is stepped."""
-        value, share = commonest(_edge_values(patches, region))
+    def suspect(band: Band, patches: Patches, of_data: Patches, region: Window) -> tuple[float, bool, bool] | None:
+        """The value that is worth a look at the whole raster, whether the layer is stepped, and if it has no name."""
+        value, share = commonest(edge_values(patches, region))
         if share < EDGE_SHARE / 2:
             return None
-        first, second = of_data.pairs()
-        others = (first != value) & (second != value)
-        is_stepped = 2 * int((first == second)[others].sum()) > others.sum()
-        return None if is_stepped and (value != 0 or share < STEPPED_EDGE_SHARE / 2) else (value, is_stepped)
+        if not of_data.is_stepped(value):
+            return value, False, False
+        others, names = of_data.distinct[of_data.distinct != value], list(band.factor.labels)
+        gap = max(others[0] - value, value - others[-1])
+        if gap > 0 and len(others) > 1 and value not in names and np.isin(others, names).all():
+            return value, True, True
+        is_apart = value == 0 or (gap > 2 * median_or(np.diff(others), np.inf) and value not in names)
+        return (value, True, False) if is_apart and share >= STEPPED_EDGE_SHARE / 2 else None
+
+    def with_rim(self, band: Band, is_code: bool = False) -> "EdgePatch":
+        """Measure the false cliff that a slope or a resampling makes of the step from padding to data."""
+        outline = self._data & _grown(self.values == self.value if is_code else self.cells, 1)
+        if self.is_stepped or not outline.any():
+            return self
+        width, is_low, is_high = _rim(Patches.read(band, self.overview.windows_at(outline, PATCH)).values, self.value)
+        # A coast has true cliffs, but it seldom runs all round, and its valleys have the same values further in.
+        is_false = width and (is_code or is_low or is_high or self.is_shaped_as_padding)
+        return replace(self, rim=width, rim_is_highest=is_high) if is_false else self
 
     @cached_property
     def cells(self) -> Bools:
@@ -76,7 +102,8 @@ class EdgePatch:
     @property
     def may_be_padding(self) -> bool:
         """It takes much of the edge. Unless it takes nearly all, the value forms few patches further in."""
-        if not self._data.any() or self.edge_share < (STEPPED_EDGE_SHARE if self.is_stepped else EDGE_SHARE):
+        least = STEPPED_EDGE_SHARE if self.is_stepped and not self.is_unnamed else EDGE_SHARE
+        if not self._data.any() or self.edge_share < least:
             return False
         inner = _shrunk((self.values == self.value) & ~self.cells & ~self._holes)
         return bool(3 * inner.sum() < self.cells.sum() or (self.edge_share > ALL_ROUND and not self.is_stepped))
@@ -103,17 +130,23 @@ class EdgePatch:
         sizes = np.sort(np.bincount(ndimage.label(rest)[0][rest]))
         return bool(sizes[-2:].sum() > 0.95 * sizes.sum())
 
+    @property
+    def leaves_study_areas(self) -> bool:
+        """Any number of pieces count if they keep clear of the edge, which cuts a factor's own patches at random."""
+        return self.leaves_one_area or self.data_share > max(SPARSE, 5 * (1 - self.edge_share))
+
     @cached_property
     def cuts_through(self) -> bool:
         """A clip line meets all sorts of values. A capped distance or a density only meets those nearest to it."""
-        outline = self._data & _grown(self.cells, 1)
-        distance = np.abs(self.values - self.value)
-        ranks = np.searchsorted(np.sort(distance[self._data]), distance[outline]) / self._data.sum()
+        reach = ceil(self.rim * max(self.values.shape) / max(self.overview.region.shape))
+        data = self._data & ~_grown(self.cells, reach)
+        outline, distance = data & _grown(self.cells, reach + 1), np.abs(self.values - self.value)
+        ranks = np.searchsorted(np.sort(distance[data]), distance[outline]) / max(int(data.sum()), 1)
         if not len(ranks):
             return False
         low, upper, high = np.quantile(ranks, (0.1, 0.75, 0.9))
         # The order of class codes means nothing, so there the outline must meet several.
-        return bool(high - low > 0.1 if self.is_stepped else upper > 0.25 + len(ranks) / self._data.sum())
+        return bool(high - low > 0.1 if self.is_stepped else upper > 0.25 + len(ranks) / data.sum())
 
     def matches(self, other: "EdgePatch") -> bool:
         """Whether both are 0 on the same ground, as elevation and slope are at sea."""
@@ -122,7 +155,7 @@ class EdgePatch:
         return bool(4 * (self.cells ^ other.cells).sum() < min(self.cells.sum(), self._data.sum()))
 
     def border(self) -> Border:
-        return Border.around(self.value, self.overview, self.cells | self._holes, self.values)
+        return replace(Border.around(self.value, self.overview, self.cells | self._holes, self.values), rim=self.rim)
 
     @cached_property
     def _data(self) -> Bools:
@@ -167,8 +200,30 @@ def find_sea(value: float, overview: Overview, values: Floats, is_whole_numbered
     return Border(value, overview, np.ones_like(level), float(level.sum() / (~np.isnan(values)).sum()))
 
 
-def _edge_values(patches: Patches, region: Window) -> Floats:
-    """Those at the edge of the region or, where that is nodata, beside nodata."""
+def _rim(values: Floats, value: float) -> tuple[int, bool, bool]:
+    """How many rings of cells round the value have far larger steps than the rest, and if they are lower or higher."""
+    from scipy import ndimage
+
+    solid = [_grown(_shrunk((patch == value) | np.isnan(patch)), 1) & (patch == value) for patch in values]
+    rings = np.minimum([ndimage.distance_transform_cdt(~cells) for cells in solid], WIDEST_RIM + 1)
+    # More padding may lie just out of sight, so the ring of a cell near there is unknown.
+    in_sight = np.array([ndimage.distance_transform_cdt(np.pad(~np.isnan(own), 1))[1:-1, 1:-1] for own in values])
+    data = np.where((rings > 0) & (rings <= in_sight) & (values != value), values, np.nan)
+    steps = np.abs(np.append(np.diff(data, axis=1), np.diff(data, axis=2)))
+    outer = np.append(np.minimum(rings[:, 1:], rings[:, :-1]), np.minimum(rings[..., 1:], rings[..., :-1]))
+    by_ring = [steps[(outer == ring) & ~np.isnan(steps)] for ring in range(1, WIDEST_RIM + 2)]
+    if not all(map(len, by_ring)):
+        return 0, False, False
+    upper, high, top = np.array([np.quantile(own, (0.75, 0.99, 0.999)) for own in by_ring]).T
+    if upper.max() <= high[-1]:
+        return 0, False, False
+    width = int(upper.argmax() + 1 + np.argmin(top[upper.argmax() + 1 :] > 2 * top[-1]))
+    mixed, inner = data[(rings <= width) & ~np.isnan(data)], data[rings > WIDEST_RIM]
+    return width, bool(np.mean(mixed < np.nanmin(inner)) > 0.25), bool(np.mean(mixed > np.nanmax(inner)) > 0.25)
+
+
+def edge_values(patches: Patches, region: Window) -> Floats:
+    """Return the values at the edge of the region or, where that is nodata, beside nodata."""
     found = [np.empty(0, np.float32)]
     for window, values in zip(patches.windows, patches.values, strict=True):
         found += [values[window.rows == row].ravel() for row in (region.row, region.row + region.height - 1)]

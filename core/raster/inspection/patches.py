@@ -73,6 +73,18 @@ class Patches:
         known = ~np.isnan(first + second)
         return first[known], second[known]
 
+    def is_stepped(self, value: float) -> bool:
+        """Tell whether the cells that do not hold the value mostly equal their neighbours, as classes do."""
+        first, second = self.pairs()
+        others = (first != value) & (second != value)
+        return bool(2 * (first == second)[others].sum() > others.sum())
+
+    @cached_property
+    def step(self) -> float:
+        """The usual difference between neighbouring cells that differ."""
+        differences = np.abs(np.subtract(*self.pairs()))
+        return median_or(differences[differences > 0], 0)
+
     def blanked(self, undeclared: Sequence[UndeclaredNodata]) -> "Patches":
         if not undeclared:
             return self
@@ -133,6 +145,14 @@ def scan(band: Band, region: Window) -> Iterator[tuple[Window, Floats]]:
         band.read_stored(datasets, window, values)
         datasets.forget_blocks(band.raster)
         yield window, values
+
+
+def beside(values: Floats, value: float) -> Floats:
+    """Return the other values that lie next to this one, along the last two axes."""
+    own, found = values == value, []
+    for first, second in ((np.s_[..., 1:], np.s_[..., :-1]), (np.s_[..., 1:, :], np.s_[..., :-1, :])):
+        found += [values[first][own[second] & ~own[first]], values[second][own[first] & ~own[second]]]
+    return (met := np.concatenate(found))[~np.isnan(met)]
 
 
 def commonest(values: Floats) -> tuple[float, float]:

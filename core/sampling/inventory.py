@@ -88,7 +88,9 @@ class LabelledFeatures:
         yes_no = YesNoField.all_in(features, present, asks_for) if asks_for and not label_field else []
         return cls(shapes, is_landslide, is_stable, np.array(numbers), np.array(list(map(bool, ids))), yes_no)
 
-    def burnt(self, grid: Grid, progress: Progress) -> tuple["LabelledFeatures", CellRuns]:
+    def burnt(
+        self, grid: Grid, progress: Progress, ground_follows: bool = False
+    ) -> tuple["LabelledFeatures", CellRuns]:
         """With a feature for each separate landslide, and the cells of the features."""
         shapes, owner = separated(self.shapes.placed(grid, progress), self.is_landslide & ~self.has_id, grid, progress)
         number = np.where(self.has_id[owner], self.landslide[owner], len(self.landslide) + np.arange(len(owner)))
@@ -99,13 +101,12 @@ class LabelledFeatures:
         area = CellRuns.from_shapes(shapes, grid, progress)
         if not labelled.is_landslide[area.feature].any():
             raise misplaced("No landslide lies on the map", shapes.extent, grid)
-        for field in fields:
-            sizes = np.bincount(area.feature, area.stop - area.start, len(owner))
-            field.check_table(bool((shapes.dimension == POINT).all()), sizes)
-        return labelled, area
+        sizes = np.bincount(area.feature, area.stop - area.start, len(owner))
+        fields = [field.check_table(bool((shapes.dimension == POINT).all()), sizes, ground_follows) for field in fields]
+        return replace(labelled, yes_no_fields=fields), area
 
     def on_grid(self, grid: Grid, progress: Progress) -> Inventory:
-        labelled, area = self.burnt(grid, progress)
+        labelled, area = self.burnt(grid, progress, ground_follows=True)
         return labelled._inventory(area, grid)
 
     def _inventory(self, area: CellRuns, grid: Grid) -> Inventory:

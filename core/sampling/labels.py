@@ -1,7 +1,7 @@
 """Which features of an inventory are landslides, and fields that may say so although the user did not choose them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -13,6 +13,7 @@ from headscarp.core.raster.features import Features, as_text
 
 LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": -1}
 BALANCED = 0.4  # Tables of samples have about as many non-landslides as landslides, or more.
+UNDESCRIBED = "no other field describes a landslide"
 FIRST_ROWS = 500  # That show what kind of field one is.
 
 
@@ -40,6 +41,7 @@ class YesNoField:
     parameter: str
     labels: Ints  # Per feature.
     is_like_samples: bool  # Whether the other fields are those of a table of samples, and describe no landslide.
+    is_evident: bool  # Whether it is also the only field, or splits the features about evenly.
     candidates: Sequence[str]  # Every such field of the layer.
 
     @classmethod
@@ -56,31 +58,43 @@ class YesNoField:
             others = [head for other, head in heads.items() if other != name and _varies(head)]
             zeros = labels.count(0) / (labels.count(0) + labels.count(1))
             is_like_samples = all(_is_id_or_place(head) or (zeros >= BALANCED and _is_numbers(head)) for head in others)
+            is_evident = is_like_samples and (not others or BALANCED <= zeros <= 1 - BALANCED)
             names.append(name)
-            found.append(cls(name, features.name, parameter, np.array(labels), is_like_samples, names))
+            found.append(cls(name, features.name, parameter, np.array(labels), is_like_samples, is_evident, names))
         return found
 
-    def check_table(self, are_points: bool, sizes: Floats) -> None:
-        """`sizes` are each feature's cells. Stable polygons are far larger than landslides."""
-        if self.is_like_samples and (are_points or sizes[self.labels == 0].sum() > 5 * sizes[self.labels == 1].sum()):
-            raise self._error("no other field describes a landslide")
+    def check_table(self, are_points: bool, sizes: Floats, ground_follows: bool) -> "YesNoField":
+        """Refuse a table of samples, or leave the doubt for `check_ground`. `sizes` are each feature's cells."""
+        is_wide = sizes[self.labels == 0].sum() > 5 * sizes[self.labels == 1].sum()  # As stable polygons are.
+        is_suspect = self.is_like_samples and bool(are_points or is_wide)
+        if is_suspect and (self.is_evident or not (are_points and ground_follows)):
+            raise self._error(UNDESCRIBED)
+        return replace(self, is_like_samples=is_suspect)
 
     def check_ground(self, feature: Ints, values: Floats, ground: Floats) -> None:
         """Landslides stand out from the ground in some factor. Refuse if one side of this field does not.
 
+        A table that is like one of samples passes only if its zeros stand out, and no factor tells the sides apart.
         The values of (factor, cell) are those of the features' cells, and of a uniform sample of the map.
         """
         sides = [self.labels[feature] == label for label in (0, 1)]
         counts = np.array([len(np.unique(feature[side])) for side in sides])
         if not counts.all():
+            if self.is_like_samples:
+                raise self._error(UNDESCRIBED)
             return
+        stands_out, differs, error = False, False, np.sqrt((1 / counts).sum() / 12)
         for own, reference in zip(values, np.sort(ground, axis=1), strict=True):
             ranks = (np.searchsorted(reference, own, "left") + np.searchsorted(reference, own, "right")) / 2
             shifts = np.array([ranks[side].mean() / len(reference) - 0.5 for side in sides])
             weaker, stronger = shifts[np.argsort(np.abs(shifts))]
             # A rank has a variance of at most 1/12. Four standard errors allow for trying many factors.
-            if abs(stronger - weaker) > 4 * np.sqrt((1 / counts).sum() / 12) and weaker / stronger < 0.3:
+            if abs(stronger - weaker) > 4 * error and weaker / stronger < 0.3:
                 raise self._error("the features of only one of the two lie on ground that is typical of landslides")
+            stands_out |= shifts[0] * shifts[1] > 0 and abs(shifts[0]) > 3 / np.sqrt(12 * counts[0])
+            differs |= abs(stronger - weaker) > 3 * error
+        if self.is_like_samples and (differs or not stands_out):
+            raise self._error(UNDESCRIBED)
 
     def _error(self, sign: str) -> HeadscarpError:
         names = " or ".join(f"'{name}'" for name in self.candidates)

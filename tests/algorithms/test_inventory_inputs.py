@@ -174,6 +174,12 @@ def test_a_table_of_numbers_with_somewhat_fewer_zeros_is_named_without_help_from
         area.run(INVENTORY=inventory)
 
 
+@pytest.mark.parametrize("ones", [4, 24, 54])
+def test_a_field_whose_zeros_lie_on_landslide_ground_is_an_attribute(area, clean, ones):
+    inventory = area.vector(area.points, id=[*range(80)], fatal=[1] * ones + [0] * (80 - ones))
+    area.run(INVENTORY=inventory).assert_equals(clean)
+
+
 def test_zoning_names_an_unchosen_label_field_too(area):
     given = {"INPUT": area.inputs["CATEGORICAL"][0], "INVENTORY": with_zeros(area, 80), **area.outputs(OUTPUT="gpkg")}
     with refused("set LABEL_FIELD to 'LS'"):

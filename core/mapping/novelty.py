@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints, typical_size
-from headscarp.core.data.factor import Factor, Kind
-from headscarp.core.data.factor_classes import FactorClasses
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.mapping.score_raster import OutputLayer, Tally
-from headscarp.core.model_file.model import Model
+from ..common.arrays import Bools, Floats, Ints, typical_size
+from ..data.factor import Factor, Kind
+from ..data.factor_classes import FactorClasses
+from ..errors import HeadscarpError
+from ..model_file.model import Model
+from .score_raster import OutputLayer, Tally
 
 NAMED = 3  # Factors in the log.
 LEAST_OVERLAP = 0.2  # The share of a factor's cells that must lie within training's values.

@@ -10,11 +10,11 @@ from typing import Protocol
 import numpy as np
 from osgeo import gdal
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Factor
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.grid import Grid, Window
+from ..common.arrays import Floats
+from ..common.progress import Progress
+from ..data.factor import Factor
+from ..errors import HeadscarpError
+from ..geometry.grid import Grid, Window
 
 ABSURD = 1e30  # Beyond it lie only infinity and the limits of the float types.
 

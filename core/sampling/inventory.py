@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Ints, distinct
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.cell_runs import CellRuns
-from headscarp.core.geometry.grid import Extent, Grid
-from headscarp.core.geometry.placement import misplaced
-from headscarp.core.geometry.shapes import POINT, Shapes
-from headscarp.core.raster.features import Features, as_text
-from headscarp.core.sampling.labels import YesNoField, read_labels
-from headscarp.core.sampling.parts import separated
-from headscarp.core.settings import MAX_LANDSLIDE_CELLS, Settings
+from ..common.arrays import Bools, Ints, distinct
+from ..common.progress import Progress
+from ..errors import HeadscarpError
+from ..geometry.cell_runs import CellRuns
+from ..geometry.grid import Extent, Grid
+from ..geometry.placement import misplaced
+from ..geometry.shapes import POINT, Shapes
+from ..raster.features import Features, as_text
+from ..settings import MAX_LANDSLIDE_CELLS, Settings
+from .labels import YesNoField, read_labels
+from .parts import separated
 
 # Those of Headscarp's own samples. A shapefile cuts the id's name short.
 OWN_FIELDS = ("landslide", "fold", "landslide_id", "landslide_")

@@ -6,10 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.raster.features import Features, as_text
+from ..common.arrays import Bools, Floats, Ints
+from ..common.progress import Progress
+from ..errors import HeadscarpError
+from ..raster.features import Features, as_text
 
 LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": -1}
 BALANCED = 0.4  # Tables of samples have about as many non-landslides as landslides, or more.

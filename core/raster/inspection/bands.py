@@ -5,25 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.common.parallel import run_jobs
-from headscarp.core.common.progress import Progress
-from headscarp.core.data.factor import Kind
-from headscarp.core.geometry.grid import Grid, Window
-from headscarp.core.raster.alignment import Aligned
-from headscarp.core.raster.band import Band
-from headscarp.core.raster.inspection.borders import (
-    ALL_ROUND,
-    SPARSE,
-    Border,
-    EdgePatch,
-    edge_values,
-    find_sea,
-    suspect_sea,
-)
-from headscarp.core.raster.inspection.elevation import check_heights
-from headscarp.core.raster.inspection.kinds import check_degrees, recognise_kind
-from headscarp.core.raster.inspection.nodata_codes import NodataCodes, ask_about, check_minus_one, how_to_keep
-from headscarp.core.raster.inspection.patches import PATCHES, Overview, Patches, patch_windows
+from ...common.parallel import run_jobs
+from ...common.progress import Progress
+from ...data.factor import Kind
+from ...geometry.grid import Grid, Window
+from ..alignment import Aligned
+from ..band import Band
+from .borders import ALL_ROUND, SPARSE, Border, EdgePatch, edge_values, find_sea, suspect_sea
+from .elevation import check_heights
+from .kinds import check_degrees, recognise_kind
+from .nodata_codes import NodataCodes, ask_about, check_minus_one, how_to_keep
+from .patches import PATCHES, Overview, Patches, patch_windows
 
 WHOLE_CELLS = 10**8  # Of a larger raster, only the part round the map is looked at.
 LOWEST_SEA = -450  # Metres. The Dead Sea is above it.

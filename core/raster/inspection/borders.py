@@ -6,10 +6,10 @@ from math import ceil
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats
-from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.band import Band
-from headscarp.core.raster.inspection.patches import PATCH, Overview, Patches, commonest, median_or
+from ...common.arrays import Bools, Floats
+from ...geometry.grid import Window
+from ..band import Band
+from .patches import PATCH, Overview, Patches, commonest, median_or
 
 AROUND = np.ones((3, 3), bool)
 # The share of the edge that padding takes. A class, or one step of a stepped layer, can fill a side by right.

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from headscarp.core.common.progress import Progress
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry import crs as systems
-from headscarp.core.raster.band import Band
-from headscarp.core.raster.inspection.patches import Patches
-from headscarp.core.settings import METRES_PER_UNIT
+from ...common.progress import Progress
+from ...errors import HeadscarpError
+from ...geometry import crs as systems
+from ...settings import METRES_PER_UNIT
+from ..band import Band
+from .patches import Patches
 
 HIGHEST_METRES = 9000
 # The median slope over eight cells, in degrees, past which the unit is in doubt, and past which no unit explains it.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from headscarp.core.data.factor import FLAT, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.raster.band import Band
-from headscarp.core.raster.inspection.patches import Patches, commonest, median_or
-from headscarp.core.settings import MAX_CODES
+from ...data.factor import FLAT, Kind
+from ...errors import HeadscarpError
+from ...settings import MAX_CODES
+from ..band import Band
+from .patches import Patches, commonest, median_or
 
 FEW_CODES, MANY_CODES = 20, 250
 LEAST_STEPS = 6  # Fewer classes can lie in the order of their codes by chance.

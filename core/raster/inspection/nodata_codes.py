@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headscarp.core.common.arrays import Floats
-from headscarp.core.data.factor import FLAT, Kind
-from headscarp.core.errors import HeadscarpError
-from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.band import Band, extremes
-from headscarp.core.raster.inspection.patches import Patches, beside, median_or, scan
+from ...common.arrays import Floats
+from ...data.factor import FLAT, Kind
+from ...errors import HeadscarpError
+from ...geometry.grid import Window
+from ..band import Band, extremes
+from .patches import Patches, beside, median_or, scan
 
 FEW_VALUES = 100  # With no more than this, a layer may be classes, whose codes can lie far apart by right.
 TAIL = 10  # The outermost distinct values, which show how fast a layer's values thin out.

@@ -7,10 +7,10 @@ from itertools import product
 
 import numpy as np
 
-from headscarp.core.common.arrays import Bools, Floats, Ints
-from headscarp.core.geometry.grid import Window
-from headscarp.core.raster.band import Band, Datasets, UndeclaredNodata, extremes
-from headscarp.core.raster.windows import plan_windows
+from ...common.arrays import Bools, Floats, Ints
+from ...geometry.grid import Window
+from ..band import Band, Datasets, UndeclaredNodata, extremes
+from ..windows import plan_windows
 
 PATCH = 64, 256  # Low and wide, so that few strips or tiles of a file are decoded.
 PATCHES = 4  # Each way.

@@ -50,10 +50,10 @@ class Estimator(ClassifierMixin, BaseEstimator, LearnerOptions):
         if type_of_target(labels, input_name="y", raise_unknown=True) != "binary":
             raise BadValue(f"Only binary classification is supported. Unknown label type: {type_of_target(labels)}.")
         self.classes_, side = np.unique(labels, return_inverse=True)
-        rows = Rows(table.T, side == 1, _weights(sample_weight, labels), self._categorical())
+        rows = Rows(table.T, side == 1, _weights(sample_weight, labels), self._columns("categorical_features"))
         if not np.bincount(side, rows.weights, 2).all():
             raise BadValue("The rows hold only one class. Give both landslides and stable ground.")
-        rows = replace(rows, context=getattr(self, "context_features", None) or ())
+        rows = replace(rows, context=np.flatnonzero(self._columns("context_features")).tolist())
         self.predictor_ = learn(self, rows, self._seed(), progress or Progress())
         return self
 
@@ -73,10 +73,10 @@ class Estimator(ClassifierMixin, BaseEstimator, LearnerOptions):
         tags.classifier_tags.multi_class = False
         return tags
 
-    def _categorical(self) -> Bools:
-        columns = [] if self.categorical_features is None else list(self.categorical_features)
+    def _columns(self, argument: str) -> Bools:
+        columns = [] if (given := getattr(self, argument, None)) is None else list(given)
         if not all(np.issubdtype(type(column), np.integer) and 0 <= column < self.n_features_in_ for column in columns):
-            raise BadValue(f"categorical_features must be column indexes from 0 to {self.n_features_in_ - 1}.")
+            raise BadValue(f"{argument} must be column indexes from 0 to {self.n_features_in_ - 1}.")
         return np.isin(np.arange(self.n_features_in_), columns)
 
     def _seed(self) -> int | None:

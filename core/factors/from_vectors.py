@@ -46,6 +46,8 @@ class WindowedFactor:
 
 @dataclass(frozen=True)
 class DistanceTo:
+    """The recipe for the distance in metres to the nearest feature."""
+
     outlines: bool = False
     name: str = ""
 
@@ -61,6 +63,8 @@ class DistanceTo:
 
 @dataclass(frozen=True)
 class DensityOf:
+    """The recipe for the kilometres of line, or the number of points, per km²."""
+
     radius: float = 0
     name: str = ""
 
@@ -79,6 +83,8 @@ class DensityOf:
 
 @dataclass(frozen=True)
 class CategoriesOf:
+    """The recipe for classes from a field of polygons."""
+
     field: str
     name: str = ""
 
@@ -101,17 +107,17 @@ class CategoriesOf:
             )
         code = number_classes(list(present))
         categories = Categories(area, np.array([code.get(name, 0) for name in names]), grid)
-        if categories.uncovered:
-            share = categories.uncovered / (grid.width * grid.height)
-            progress.note(
-                f"Cells under no polygon of {layer}, which get nodata: {categories.uncovered:,} ({share:.1%})."
-            )
+        if uncovered := categories.uncovered:
+            share = uncovered / (grid.width * grid.height)
+            progress.note(f"Cells under no polygon of {layer}, which get nodata: {uncovered:,} ({share:.1%}).")
         labels = {float(number): name for name, number in code.items()}
         return WindowedFactor(Factor(self.name or shapes.features.name, Kind.CATEGORICAL, labels), categories)
 
 
 @dataclass(frozen=True)
 class KrigingOf:
+    """The recipe for values that are interpolated between gauges by ordinary kriging."""
+
     field: str
     variogram: str = VARIOGRAMS[0]
     name: str = ""
@@ -135,9 +141,7 @@ class KrigingOf:
         )
         if values.min() < 0:
             return WindowedFactor(factor, kriging)
-        return WindowedFactor(
-            factor, lambda window: np.maximum(kriging(window), 0)
-        )  # Kriging overshoots beside dry gauges.
+        return WindowedFactor(factor, lambda window: np.maximum(kriging(window), 0))  # It overshoots by dry gauges.
 
     def _gauges(self, shapes: Shapes, grid: Grid, progress: Progress) -> tuple[Floats, Floats]:
         """Their places in metres, each once and in order, and their values."""
@@ -155,10 +159,8 @@ class KrigingOf:
             progress.note(f"Gauges of {layer} with no value, skipped: {(~known).sum():,}.")
         known[known] = ~self._are_codes(values[known].astype(np.float32), shapes.features.name, progress)
         points, place = np.unique(np.round(positions[known] * grid.cell_metres, 2), axis=0, return_inverse=True)
-        if len(points) < known.sum():
-            progress.note(
-                f"Gauges of {layer} at the place of another, averaged with it: {known.sum() - len(points):,}."
-            )
+        if repeated := known.sum() - len(points):
+            progress.note(f"Gauges of {layer} at the place of another, averaged with it: {repeated:,}.")
         if not LEAST_GAUGES <= len(points) <= MAX_GAUGES:
             raise HeadscarpError(
                 f"Kriging needs from {LEAST_GAUGES} to {MAX_GAUGES:,} gauges at different places, and {layer} has "
@@ -170,10 +172,8 @@ class KrigingOf:
         typed, finds_codes = parse_nodata(self.nodata, [layer])[layer]
         distinct = np.setdiff1d(values, np.array(typed, np.float32))
         # Gauges are few and far apart, so any two are neighbours, and a storm may drench only one.
-        rule = CodeRule(
-            step=median_or(np.abs(np.subtract.outer(distinct[1:-1], distinct[1:-1])).ravel(), 0), least_others=10
-        )
-        codes = rule.codes_among(distinct) if finds_codes and len(distinct) else set()
+        step = median_or(np.abs(np.subtract.outer(distinct[1:-1], distinct[1:-1])).ravel(), 0)
+        codes = CodeRule(step, least_others=10).codes_among(distinct) if finds_codes and len(distinct) else set()
         if codes:
             progress.note(
                 f"Gauges of '{layer}' that hold {' or '.join(map(exact, sorted(codes)))}, far from the other values, "

@@ -19,6 +19,7 @@ STRETCH = 1.5  # As a ratio of typical values. Percent is at least 1.7 times deg
 
 
 def novelty(model: Model) -> OutputLayer:
+    """Return the raster that shows where the model extrapolates."""
     ranges = TrainingRanges(model.factors)
     return OutputLayer(Factor("Novelty"), ranges.count, tally=ranges.tally)
 
@@ -30,6 +31,7 @@ class TrainingRanges:
     factors: Sequence[Factor]
 
     def count(self, values: Floats) -> Ints:
+        """Count each cell's factors that lie outside the values of training."""
         counts = np.zeros(values.shape[1], np.uint8)
         for outside in self._outside(values).values():
             counts += outside
@@ -37,6 +39,7 @@ class TrainingRanges:
 
     @property
     def tally(self) -> Tally:
+        """The count of extrapolated cells, for the log."""
         return Tally(self._counts, self._summary)
 
     def check_overlap(self, sample: Floats, derived: Sequence[str]) -> None:

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ..common.packages import missing_packages
+from ..common.progress import Progress
+from ..data.factor import Factor
 from ..errors import HeadscarpError
 from ..settings import TRAINING_DRAWS, Checked, Settings
+from .scorer import Scorer
 
 if TYPE_CHECKING:
-    from ..common.progress import Progress
     from ..data.design import SamplingDesign
-    from ..data.factor import Factor
     from ..data.training import TrainingSet
-    from .scorer import Scorer
 
 
 class MethodOptions(Checked):

@@ -1,8 +1,9 @@
 """The interface of a fitted model, as the workflow uses it."""
 
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from ..common.arrays import Floats
+if TYPE_CHECKING:  # The dialogs import this module, and must not wait for NumPy.
+    from ..common.arrays import Floats
 
 
 class Scorer(Protocol):
@@ -16,7 +17,7 @@ class Scorer(Protocol):
     def counts_cells(self) -> bool:
         """Whether a landslide weighs as much as it has sampled cells, and not 1."""
 
-    def score(self, values: Floats) -> Floats:
+    def score(self, values: "Floats") -> "Floats":
         """Return Float32 scores for values by (factor, cell). Several threads may call this at once."""
 
     def to_record(self) -> dict[str, Any]:

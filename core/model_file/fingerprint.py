@@ -35,8 +35,8 @@ class Fingerprint:
         """Parse the result of `to_text`, and raise `ValueError` if it is damaged."""
         *numbers, marks = str.split(text, " ")
         _, a, b, _, c, d = transform = tuple(map(float, numbers))
-        if not (np.abs(transform) < 1e30).all() or abs(a * d - b * c) < 1e-30:
-            raise ValueError("the fingerprint has no grid")
+        if not (np.abs(transform) < 1e30).all() or abs(a * d - b * c) < 1e-30 or not marks:
+            raise ValueError("the fingerprint has no grid or no cells")
         return cls(transform, np.frombuffer(b64decode(marks), "<u4"))
 
     def to_text(self) -> str:

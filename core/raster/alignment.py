@@ -25,10 +25,13 @@ NUDGE = 1e-6  # Of a cell: keeps rounding from choosing between two equally near
 
 @dataclass(frozen=True)
 class Aligned:
+    """A band as it is seen on another grid."""
+
     band: Band
     grid: Grid
 
     def read(self, datasets: Datasets, window: Window, out: Floats) -> None:
+        """Fill `out` with a window of the grid, resampling or reprojecting where that is needed."""
         if self.offset is not None:
             self.band.read(datasets, window.shifted(*self.offset), out)
         elif systems.is_same(self.grid.crs, self.band.grid.crs):
@@ -40,7 +43,7 @@ class Aligned:
             out[wrapped] %= 360
 
     def check_size(self) -> None:
-        """A small grid can still lie over a raster that would take days to read."""
+        """Refuse a band that would take days to read, as one can even under a small grid."""
         if self.offset is not None:
             return
         source = self.source_window(self.grid) if self._reach.max() <= MAX_REACH else self.band.grid.whole
@@ -59,7 +62,7 @@ class Aligned:
 
     @property
     def resampling(self) -> str:
-        """Codes are never blended, and directions never averaged across north."""
+        """The method of resampling. Codes are never blended, and directions never averaged across north."""
         return {
             Kind.CONTINUOUS: "bilinear" if self._block == (1, 1) else "average",
             Kind.CATEGORICAL: "mode" if self._reach.prod() > 2 else "near",
@@ -147,14 +150,12 @@ class Aligned:
         systems.transforming(warp)
 
     def source_window(self, target: Grid) -> Window | None:
-        """The band's cells that a part of the grid needs, in whole blocks."""
+        """Return the band's cells that a part of the grid needs, in whole blocks."""
         positions = self._in_band(target.lattice())
         positions = positions[~np.isnan(positions).any(axis=1)]
         if not len(positions):
             return None
-        margin = (ceil(self._reach.max()) + 2) * (
-            6 if self.band.is_dem else 1
-        )  # A plane is carried on from further in.
+        margin = (ceil(self._reach.max()) + 2) * (6 if self.band.is_dem else 1)  # A plane is extended from within.
         left, top = np.floor(positions.min(axis=0)).astype(int).tolist()
         right, bottom = np.ceil(positions.max(axis=0)).astype(int).tolist()
         needed = Window(top, left, bottom - top, right - left).grown(margin).overlap(self.band.grid.whole.grown(margin))

@@ -37,9 +37,11 @@ class Raster:
 
     @property
     def title(self) -> str:
+        """The layer's name, or else that of its file."""
         return self.name or Path(self.uri).stem
 
     def open(self) -> gdal.Dataset:
+        """Open the file with GDAL, with the layer's open options."""
         return gdal.OpenEx(self.uri, gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR, open_options=list(self.open_options))
 
 
@@ -65,7 +67,7 @@ class Datasets(threading.local):
 
 @dataclass(frozen=True)
 class Watch:
-    """Lets a run be cancelled within a window, which may span billions of a finer raster's cells."""
+    """A link to the run, so that it can be cancelled within a window of billions of a finer raster's cells."""
 
     progress: Progress = field(default_factory=Progress)
 
@@ -74,12 +76,16 @@ class Watch:
 
 
 class UndeclaredNodata(Protocol):
+    """Cells that hold no data although their file does not say so."""
+
     def blank(self, values: Floats, window: Window, least: float, most: float) -> None:
         """Set it to NaN in a window of stored values, whose extremes are given."""
 
 
 @dataclass(frozen=True)
 class Band:
+    """One band of a raster: what it means, where it lies, and how it is to be read."""
+
     raster: Raster
     files: Sequence[str]  # All that it is read from, such as the tiles of a mosaic.
     number: int
@@ -118,7 +124,7 @@ class Band:
             out[:] = out.astype(float) * self.scale + self.offset
 
     def read_stored(self, datasets: Datasets, window: Window, out: Floats) -> None:
-        """As `read`, without the scale and offset."""
+        """Fill `out` as `read` does, but without the scale and offset."""
         if not self.margin:
             return self._read_window(datasets, window, out)
         grown = window.grown(self.margin)
@@ -163,11 +169,13 @@ class Band:
 
 
 def extremes(values: Floats) -> tuple[float, float]:
+    """Return the least and the greatest value that is not NaN."""
     return float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
 
 
 @contextmanager
 def reading(raster: Raster) -> Iterator[None]:
+    """Turn any failure to read the raster into an error that names it."""
     try:
         with gdal.ExceptionMgr():  # Another plugin may turn exceptions off, and a failed read would then pass.
             yield

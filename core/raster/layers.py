@@ -48,7 +48,7 @@ class Layers:
     derived: Sequence[Band] = ()  # From raw layers. A raster of the same name takes the place of one.
 
     def bands(self) -> list[Band]:
-        """The factors in the order given, under names that may still clash."""
+        """Return the factors in the order given, under names that may still clash."""
         given = self.given_bands()
         names = {folded(band.factor.name) for band in given}
         bands = [*(band for band in self.derived if folded(band.factor.name) not in names), *given]
@@ -65,6 +65,7 @@ class Layers:
         return [file for raster in rasters for band in open_bands(raster) for file in band.files]
 
     def given_bands(self) -> list[Band]:
+        """Return each band of the user's own rasters once, under any names that were typed for them."""
         found: dict[tuple[str, int], Band] = {}
         lists = (self.factors, None), (self.categorical, Kind.CATEGORICAL), (self.circular, Kind.CIRCULAR)
         for rasters, kind in lists:
@@ -81,7 +82,7 @@ class Layers:
         return [changed(band, name=name) for band, name in zip(bands, self.factor_names, strict=True)]
 
     def training_bands(self, progress: Progress) -> list[Band]:
-        """The factors under distinct names, without the excluded ones."""
+        """Return the factors under distinct names, without the excluded ones."""
         named: dict[str, Band] = {}
         for band in self.bands():
             name, suffix = band.factor.name, 1
@@ -115,7 +116,7 @@ class Layers:
     def stack(
         self, bands: Sequence[Band], progress: Progress, vectors: Sequence[Extent] = ()
     ) -> tuple[Stack, Stack | None]:
-        """These bands on the analysis grid, and the DEM on the same."""
+        """Return these bands on the analysis grid, and the DEM on the same."""
         dem = [open_band(self.dem, self.dem_band, "DEM_BAND")] if self.dem else []
         dem = [replace(changed(band, kind=Kind.CONTINUOUS), is_dem=True) for band in dem]
         dem = [in_metres(band, self.elevation_unit, progress) for band in dem]
@@ -140,7 +141,7 @@ class Layers:
 
 
 def polygons(features: Features | None, parameter: str, grid: Grid, progress: Progress) -> CellRuns | None:
-    """The cells of a layer that outlines part of the grid."""
+    """Return the cells of a layer that outlines part of the grid."""
     if features is None:
         return None
     shapes = Shapes.from_features(features, progress).placed(grid, progress)
@@ -155,7 +156,7 @@ def polygons(features: Features | None, parameter: str, grid: Grid, progress: Pr
 
 
 def resized(grid: Grid, cell_size: float | None, name: str) -> Grid:
-    """The grid at the wanted cell size, if it is one that can be worked on."""
+    """Return the grid at the wanted cell size, or refuse one that cannot be worked on."""
     if not np.isfinite(grid.cell_area) or (grid.crs and not can_hold(grid.crs, grid.extent(name))):
         raise HeadscarpError(f"{grid.extent(repr(name))}, which is no place on Earth. Assign the right CRS to it.")
     if cell_size:
@@ -171,12 +172,14 @@ def resized(grid: Grid, cell_size: float | None, name: str) -> Grid:
 
 
 def changed(band: Band, name: str | None = None, kind: Kind | None = None) -> Band:
+    """Return the band with another name or kind."""
     factor = replace(band.factor, name=name or band.factor.name, kind=kind or band.factor.kind)
     factor = factor if factor.name == band.factor.name else replace(factor, title="")
     return replace(band, factor=factor, kind_is_known=band.kind_is_known or bool(kind))
 
 
 def listed(bands: Sequence[Band]) -> str:
+    """Return the bands' names, with commas between."""
     return ", ".join(band.factor.name for band in bands)
 
 

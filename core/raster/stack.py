@@ -34,6 +34,8 @@ class Block:
 
 
 class Stack:
+    """Several bands on one grid, which are read together window by window."""
+
     def __init__(
         self, bands: Sequence[Band], grid: Grid, mask: CellRuns | None = None, dem: Band | None = None
     ) -> None:
@@ -45,16 +47,20 @@ class Stack:
 
     @property
     def factors(self) -> list[Factor]:
+        """The factor of each band."""
         return [band.factor for band in self.bands]
 
     @property
     def files(self) -> list[str]:
+        """Every file that the bands and the DEM are read from."""
         return [file for band in (*self.bands, self._dem and self._dem.band) if band for file in band.files]
 
     def empty(self) -> HeadscarpError:
+        """Return the error for a stack with no value."""
         return HeadscarpError(f"'{self.bands[0].raster.title}' has no cell with a value. Check its nodata setting.")
 
     def read(self, window: Window, margin: int = 0) -> Block:
+        """Read a window of every band, with a margin, and mark the cells that have all of them."""
         grown = window.grown(margin)
         values, inside = self._read_layers(grown), self._inside(grown)
         valid = inside.copy()
@@ -70,7 +76,7 @@ class Stack:
         return Block(window, values, inside, valid)
 
     def sample(self, progress: Progress) -> Floats:
-        """Values of (factor, cell) from patches all over the map. It may be empty, if the map is mostly gaps."""
+        """Return values by (factor, cell) from patches all over the map. If it is mostly gaps, there may be none."""
 
         def some(window: Window) -> Floats:
             block = self.read(window)
@@ -97,7 +103,7 @@ class Stack:
                 progress.note(codes_note(band))
 
     def scan(self, work: Callable[[Block], None], progress: Progress, margin: int = 0) -> None:
-        """As `map`, for work that keeps its own results."""
+        """Do work that keeps its own results on every block."""
         for _ in self.map(work, progress, margin):
             pass
 

@@ -18,7 +18,7 @@ FIRST_ROWS = 500  # That show what kind of field one is.
 
 
 def read_labels(features: Features, field: str, present: Bools, progress: Progress) -> Ints:
-    """1, 0, or -1 where the label is empty. A row without a shape, such as one of totals, may hold anything."""
+    """Return 1, 0, or −1 where the label is empty. A row with no shape, such as one of totals, may hold anything."""
     values = list(compress(features.column(field), present))
     labels = list(map(_label, values))
     if None in labels:
@@ -46,6 +46,7 @@ class YesNoField:
 
     @classmethod
     def all_in(cls, features: Features, present: Bools, parameter: str) -> list["YesNoField"]:
+        """Find every field of the layer that holds both 1 and 0, and nothing else."""
         heads = {name: list(compress(values[:FIRST_ROWS], present)) for name, values in features.columns.items()}
         found, names = [], list[str]()
         for name in (name for name, head in heads.items() if all(_label(value) is not None for value in head)):

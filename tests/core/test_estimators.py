@@ -40,3 +40,8 @@ def test_a_class_code_is_no_quantity(name):
     model = small(name).set_params(categorical_features=[0], random_state=0).fit(codes[:, None], codes % 2)
     scores = model.predict_proba(np.arange(5)[:, None])[:, 1]
     assert scores[[1, 3]].min() > scores[[0, 2, 4]].max()
+
+
+def test_context_columns_that_do_not_exist_are_refused():
+    with pytest.raises(ValueError, match="context_features must be column indexes from 0 to 1"):
+        core.AdditiveClassifier(context_features=[2]).fit(np.eye(2), [0, 1])

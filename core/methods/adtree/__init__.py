@@ -1,7 +1,5 @@
 """The alternating decision tree, and four ensembles of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,10 +7,8 @@ from typing import TYPE_CHECKING
 from ...errors import BadValue
 from ...settings import number
 from ..learning import LearnerOptions
+from ..learning.predictor import Learn, Predictor
 from ..method import Method
-
-if TYPE_CHECKING:
-    from ..learning.predictor import Learn, Predictor
 
 MAX_TESTS = 200  # In one tree.
 MAX_MEMBERS = 500

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ...common.progress import Progress
+from ...data.factor import Factor
 from ..method import ConfiguredMethod, Method, MethodOptions
 
 if TYPE_CHECKING:
-    from ...common.progress import Progress
-    from ...data.factor import Factor
     from ...data.training import TrainingSet
     from .weights import ClassWeights
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ...common.progress import Progress
+from ...data.factor import Factor
 from ...settings import choice
 from ..families import SINGLE_METHODS
 from ..method import ConfiguredMethod, Method, MethodOptions
+from ..scorer import Scorer
 
 if TYPE_CHECKING:
-    from ...common.progress import Progress
-    from ...data.factor import Factor
     from ...data.training import TrainingSet
-    from ..scorer import Scorer
 
 
 @dataclass(eq=False)

@@ -1,18 +1,13 @@
 """Ensembles of ordinary decision trees: two forests, and gradient boosting."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ...settings import number
 from ..learning import LearnerOptions
+from ..learning.predictor import Learn, Predictor
 from ..method import Method
-
-if TYPE_CHECKING:
-    from ..learning.predictor import Learn, Predictor
-
 
 MAX_TREES = 2000
 MAX_DEPTH = 14

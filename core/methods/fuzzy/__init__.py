@@ -1,7 +1,5 @@
 """Fuzzy rules, evolved for few errors and few rules."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,10 +7,8 @@ from typing import TYPE_CHECKING
 from ...errors import BadValue
 from ...settings import number
 from ..learning import LearnerOptions
+from ..learning.predictor import Learn, Predictor
 from ..method import Method
-
-if TYPE_CHECKING:
-    from ..learning.predictor import Learn, Predictor
 
 MOST_RULES = 30
 SET_NAMES = {

@@ -15,7 +15,7 @@ def nsga2_levels(objectives: Floats, size: int) -> Ints:
 
 
 def enora_levels(objectives: Floats, size: int) -> Ints:
-    """Return each individual's non-domination level within its radial slot (Jiménez et al. 2015)."""
+    """Return each individual's non-domination level within its radial slot (Jiménez et al. 2014)."""
     return _levels(objectives, slots(objectives, size))
 
 

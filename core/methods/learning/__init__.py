@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from ...common.progress import Progress
+from ...data.factor import Factor
 from ..method import ConfiguredMethod, MethodOptions
+from ..scorer import Scorer
+from .predictor import Learn, Predictor
 
 if TYPE_CHECKING:
-    from ...common.progress import Progress
-    from ...data.factor import Factor
     from ...data.training import TrainingSet
-    from ..scorer import Scorer
-    from .predictor import Learn, Predictor
 
 
 class LearnerOptions(MethodOptions):

@@ -1,7 +1,5 @@
 """One network, and three ways to train it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,10 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...settings import MAX_ITERATIONS, MAX_SWARM, number
 from ..learning import LearnerOptions
+from ..learning.predictor import Learn, Predictor
 from ..method import Method
-
-if TYPE_CHECKING:
-    from ..learning.predictor import Learn, Predictor
 
 MAX_NEURONS = 100
 MAX_WEIGHTS = 3000

@@ -1,17 +1,13 @@
 """Logistic regression, on straight lines or on curves."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ...settings import number
 from ..learning import LearnerOptions
+from ..learning.predictor import Learn, Predictor
 from ..method import Method
-
-if TYPE_CHECKING:
-    from ..learning.predictor import Learn, Predictor
 
 
 @dataclass(eq=False)

@@ -21,22 +21,20 @@ WHOLE_CELLS = 10**8  # Of a larger raster, only the part round the map is looked
 LOWEST_SEA = -450  # Metres. The Dead Sea is above it.
 LEVEL_SHARE = 0.03  # Of a factor's cells, from which level ground at its edge is pointed out.
 PADDED = "round its data, as a raster is that was clipped with no nodata value"
-TAKEN_AS = {
-    Kind.CIRCULAR: "a direction (circular). If it is a quantity, name it in CONTINUOUS",
-    Kind.CATEGORICAL: "classes (categorical). If it is a quantity, name it in CONTINUOUS",
-    Kind.CONTINUOUS: "a quantity. If they are class codes, give it in CATEGORICAL",
-}
+TAKEN_AS = {Kind.CIRCULAR: "a direction (circular)", Kind.CATEGORICAL: "classes (categorical)"}
 LEAST_CELLS = 3000  # If the patches show fewer cells of data, they may have missed most of it.
 
 
 @dataclass(frozen=True)
 class DemRules:
+    """What the user and the job have decided about a DEM."""
+
     is_unit_chosen: bool
     drops_sea: bool
 
 
 def inspect(bands: Sequence[Band], grid: Grid, rules: DemRules, progress: Progress) -> list[Band]:
-    """The bands as they are to be read. Whatever is decided about one is noted."""
+    """Return the bands as they are to be read, and note whatever is decided about one."""
     inspections = [_Inspection(band, grid, rules) for band in bands]
     wanted = [
         one for one in inspections if one.band.is_dem or not (one.band.nodata_is_known and one.band.kind_is_known)
@@ -135,8 +133,8 @@ class _Inspection:
             return self._drop(edge.border(), f"at its edge, on the same ground as '{twins[0][0].factor.name}' is level")
         if not (edge.leaves_study_areas and edge.cuts_through) or (others and edge.data_share < SPARSE):
             return None
-        # Beside layers that go on, a wide class round the others may be the unburnt ground round a fire.
-        may_be_class = edge.is_stepped and others and edge.data_share < ALL_ROUND
+        # Beside layers that go on, a wide class round the others may be real. Only 0 is what a clip leaves.
+        may_be_class = edge.is_stepped and edge.value != 0 and others and edge.data_share < ALL_ROUND
         is_evident = edge.is_shaped_as_padding and edge.leaves_one_area and not may_be_class
         if is_evident or edge.rim_is_highest or any(other.band.has_border for other in others):
             return self._drop(edge.border(), PADDED)
@@ -168,7 +166,8 @@ class _Inspection:
             kind, sign = recognise_kind(band, patches)
             self.band = replace(band, factor=replace(band.factor, kind=kind), kind_is_known=True)
             if sign:
-                self.notes.append(f"'{band.factor.name}' {sign}, so it is taken as {TAKEN_AS[kind]}.")
+                remedy = "If it is a quantity, name it in CONTINUOUS."
+                self.notes.append(f"'{band.factor.name}' {sign}, so it is taken as {TAKEN_AS[kind]}. {remedy}")
         if self.band.factor.kind is Kind.CIRCULAR:
             check_degrees(band, patches)
         elif not band.nodata_is_known:

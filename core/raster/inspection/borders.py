@@ -34,15 +34,18 @@ class Border:
 
     @classmethod
     def around(cls, value: float, overview: Overview, cells: Bools, values: Floats) -> "Border":
+        """Make the border of these cells of an overview."""
         share = float(cells.sum() / (~np.isnan(values)).sum())
         # Between the lines of an overview lie the outline's details, and the thin wedges of a reprojected raster.
         where = cells if overview.is_exact else _grown(np.pad(cells | np.isnan(values), 1, constant_values=True), 2)
         return cls(value, overview, where if overview.is_exact else where[1:-1, 1:-1], share)
 
     def covers(self, values: Floats, window: Window) -> Bools:
+        """Return which cells of a window of stored values belong to the border."""
         return (values == self.value) & self.where[self.overview.nearest(window)]
 
     def blank(self, values: Floats, window: Window, least: float, most: float) -> None:
+        """Set the border and its rim to NaN in a window of stored values."""
         if self.rim:  # Where a clip line touches the edge, too little padding is left to show.
             rows, columns = (line[[0, -1]] for line in self.overview.lines)
             frame = np.isin(window.rows, rows)[:, None] | np.isin(window.columns, columns)
@@ -65,7 +68,7 @@ class EdgePatch:
 
     @staticmethod
     def suspect(band: Band, patches: Patches, of_data: Patches, region: Window) -> tuple[float, bool, bool] | None:
-        """The value that is worth a look at the whole raster, whether the layer is stepped, and if it has no name."""
+        """Return a value that is worth a look at the whole raster, and whether it is among classes and unnamed."""
         value, share = commonest(edge_values(patches, region))
         if share < EDGE_SHARE / 2:
             return None
@@ -90,13 +93,14 @@ class EdgePatch:
 
     @cached_property
     def cells(self) -> Bools:
-        """Without thin lines of the value that run inwards from there, as roads do in a distance."""
+        """The patch, without thin lines of the value that run inwards, as roads do in a distance."""
         own = self.values == self.value
         framed = np.pad(own | np.isnan(self.values), 2, constant_values=True)
         return _grown(_reaching_edge(_shrunk(framed)), 1)[2:-2, 2:-2] & own
 
     @cached_property
     def edge_share(self) -> float:
+        """The share of the raster's edge that the patch takes."""
         return float(self.cells[_edge_cells(self.values)].mean())
 
     @property
@@ -119,6 +123,7 @@ class EdgePatch:
 
     @property
     def data_share(self) -> float:
+        """The share of the cells that hold another value."""
         return float(self._data.sum() / (~np.isnan(self.values)).sum())
 
     @cached_property
@@ -149,12 +154,13 @@ class EdgePatch:
         return bool(high - low > 0.1 if self.is_stepped else upper > 0.25 + len(ranks) / data.sum())
 
     def matches(self, other: "EdgePatch") -> bool:
-        """Whether both are 0 on the same ground, as elevation and slope are at sea."""
+        """Return whether both patches lie on the same ground, as the zeros of elevation and slope do at sea."""
         if self.cells.shape != other.cells.shape:
             return False
         return bool(4 * (self.cells ^ other.cells).sum() < min(self.cells.sum(), self._data.sum()))
 
     def border(self) -> Border:
+        """Return the patch, with its holes and its rim, as nodata."""
         return replace(Border.around(self.value, self.overview, self.cells | self._holes, self.values), rim=self.rim)
 
     @cached_property
@@ -174,7 +180,7 @@ class EdgePatch:
 
 
 def suspect_sea(patches: Patches, scale: float, offset: float) -> float | None:
-    """The stored height at which much of a DEM is exactly level, if the sea can stand there."""
+    """Return the stored height at which much of a DEM is exactly level, if the sea can stand there."""
     first, second = patches.pairs(most=patches.values.size)
     level = first[first == second]
     metres = level * scale + offset
@@ -190,7 +196,7 @@ def suspect_sea(patches: Patches, scale: float, offset: float) -> float | None:
 
 
 def find_sea(value: float, overview: Overview, values: Floats, is_whole_numbered: bool) -> Border | None:
-    """Level water that reaches the edge, and its lagoons. In whole metres, dry land can have the same height."""
+    """Find level water that reaches the edge, and its lagoons. In whole metres, land can have the same height."""
     level = values == value
     solid = _grown(_shrunk(level), 1)
     if not (solid & _grown(_edge_cells(values), 1)).any():

@@ -20,7 +20,7 @@ PREFIXES = {"d": "deci", "c": "centi", "m": "milli"}
 
 
 def height_unit(dem: Band, chosen: str) -> str:
-    """The unit that the user chose, or else the one that the file states. Without either, metres if the CRS agrees."""
+    """Return the unit that was chosen, or else the one that the file states, or else metres if the CRS agrees."""
     if chosen != "auto":
         return chosen
     stated = dem.unit.strip() or _vertical_unit(dem.grid.crs)
@@ -40,6 +40,7 @@ def height_unit(dem: Band, chosen: str) -> str:
 
 
 def in_metres(dem: Band, chosen: str, progress: Progress) -> Band:
+    """Return the DEM with a scale and an offset that give metres."""
     unit = height_unit(dem, chosen)
     if unit != "metres":
         progress.note(f"The heights of '{dem.raster.title}' are in {unit}. They are converted to metres.")
@@ -47,7 +48,7 @@ def in_metres(dem: Band, chosen: str, progress: Progress) -> Band:
 
 
 def check_heights(dem: Band, patches: Patches, is_unit_chosen: bool) -> None:
-    """The patches hold metres."""
+    """Refuse a DEM whose heights or slopes are impossible. The patches hold metres."""
     heights, (width, height) = patches.values, dem.grid.cell_metres
     lag = min(SLOPE_CELLS, min(heights.shape[1:]) - 1)
     if lag < 1 or not len(patches.ordered):
@@ -68,6 +69,7 @@ def check_heights(dem: Band, patches: Patches, is_unit_chosen: bool) -> None:
 
 
 def ask_for_unit(cause: str) -> HeadscarpError:
+    """Return the error that asks for ELEVATION_UNIT."""
     return HeadscarpError(f"{cause} Set ELEVATION_UNIT to the unit of its heights: {', '.join(METRES_PER_UNIT)}.")
 
 

@@ -9,14 +9,13 @@ from ..band import Band
 from .patches import Patches, commonest, median_or
 
 FEW_CODES, MANY_CODES = 20, 250
-LEAST_STEPS = 6  # Fewer classes can lie in the order of their codes by chance.
 SECTORS = 8
 OVERSHOOT = 0.25  # Of a turn.
 TURNS = (0, 360), (-180, 360), (0, 2 * np.pi), (-np.pi, 2 * np.pi)  # Where a full turn starts, and its size.
 
 
 def recognise_kind(band: Band, patches: Patches) -> tuple[Kind, str]:
-    """The kind, and what shows it. The patches hold values after the scale and offset."""
+    """Return a factor's kind, and the sign of it. The patches hold values after the scale and offset."""
     labels, distinct = band.factor.labels, patches.distinct
     if len(distinct) < 2:
         return Kind.CONTINUOUS, ""
@@ -27,14 +26,12 @@ def recognise_kind(band: Band, patches: Patches) -> tuple[Kind, str]:
     if len(distinct) > 3 and any(_is_direction(patches, *turn) for turn in TURNS):
         return Kind.CIRCULAR, "runs through a full turn"
     if _is_classes(patches):
-        if _is_stairs(patches):
-            return Kind.CONTINUOUS, "passes through its whole numbers strictly in order"
         return Kind.CATEGORICAL, f"holds {'a few ' * (len(distinct) <= FEW_CODES)}whole-numbered codes"
     return Kind.CONTINUOUS, ""
 
 
 def check_degrees(band: Band, patches: Patches) -> None:
-    """Radians, or the codes of eight sectors, would all be read as north."""
+    """Refuse a direction in radians or as the codes of eight sectors, which would all be read as north."""
     if len(patches.distinct) > 3 and 0 < (most := patches.distinct[-1]) <= 10:
         raise HeadscarpError(
             f"'{band.factor.name}' reaches only {most:.3g}, so it is no direction in degrees. Convert it "
@@ -74,14 +71,6 @@ def _is_direction(patches: Patches, start: float, turn: float) -> bool:
     # Where neighbours tell nothing, the values still come right up to both ends of the turn.
     is_rough = median_or(np.abs(np.subtract(*patches.pairs())), 0) > turn / 4
     return bool(is_rough and np.abs((sloping[[0, -1]] - start) / turn - (0, 1)).max() < 0.003)
-
-
-def _is_stairs(patches: Patches) -> bool:
-    """A rounded smooth quantity rises in steps of much the same size, and each meets only the next."""
-    first, second = (np.searchsorted(patches.distinct, side) for side in patches.pairs())
-    jumps, steps = np.abs(first - second), np.diff(patches.distinct)
-    is_even = len(patches.distinct) >= LEAST_STEPS and steps.max() <= 5 * steps.min()
-    return bool(is_even and 100 * (jumps > 1).sum() < (jumps == 1).sum())
 
 
 def _is_classes(patches: Patches) -> bool:

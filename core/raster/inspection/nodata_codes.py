@@ -29,13 +29,13 @@ _scanning = threading.Lock()
 
 
 def is_marker(value: float) -> bool:
-    """Whether it is a number that people and programs pick as a code: all nines, or the limit of an integer type."""
+    """Return whether a number is a usual code: all nines, or the limit of an integer type."""
     return value in TYPE_LIMITS or bool(re.fullmatch(r"-?99+(\.9+)?", _digits(value)))
 
 
 @dataclass(frozen=True)
 class CodeRule:
-    """Judges the outermost values of a layer by their gap to the others."""
+    """A rule that judges the outermost values of a layer by their gap to the others."""
 
     step: float  # The usual difference between neighbouring cells, or between neighbouring codes of classes.
     zero_is_usual: bool = True
@@ -44,7 +44,7 @@ class CodeRule:
     minus_one_is_usual: bool = False  # As it is in a direction, or among classes.
 
     def codes_among(self, distinct: Floats) -> set[float]:
-        """Of the layer's distinct values, rising. Each code that is found may uncover another."""
+        """Find the codes among a layer's rising, distinct values. Each that is found may uncover another."""
         rest = distinct
         while True:
             low = self._outermost(rest)
@@ -54,7 +54,7 @@ class CodeRule:
             rest = rest[low : len(rest) - high]
 
     def may_be_code(self, value: float, low: float, high: float) -> bool:
-        """Whether the value could be a code of a layer that is known to hold values from `low` to `high`."""
+        """Return whether the value could be a code of a layer that holds values from `low` to `high`."""
         gap = max(low - value, value - high)
         is_far = gap > high - low and _is_round(value)
         is_below = self._is_flag(value, low) or self._is_below_zero(value, low, high - low)
@@ -109,6 +109,7 @@ class NodataCodes:
 
     @classmethod
     def suspected(cls, band: Band, region: Window, patches: Patches) -> "NodataCodes":
+        """Fit the rule to the band's patches, and find the codes that are evident in them."""
         distinct, zeros = patches.distinct, patches.count(0)
         if len(distinct) <= FEW_VALUES:
             step = median_or(np.diff(distinct[[not is_marker(value) for value in distinct.tolist()]]), 1)
@@ -130,6 +131,7 @@ class NodataCodes:
         return cls(band, region, rule, seen, evident, wall)
 
     def blank(self, values: Floats, window: Window, least: float, most: float) -> None:
+        """Set the codes in a window of stored values to NaN, after a full scan if one is in doubt."""
         low, high = self.seen[[0, -1]].tolist() if len(self.seen) else (np.inf, -np.inf)
         if self.wall and least <= 0 <= most and (values == 0).any():
             with _scanning:
@@ -179,6 +181,7 @@ def ask_about(band: Band, stored: float, where: str, if_nodata: str) -> Headscar
 
 
 def codes_note(band: Band) -> str:
+    """Return the note that names the codes that were found in a band."""
     codes = " and ".join(map(_digits, sorted(band.codes_found)))
     return (
         f"'{band.factor.name}' holds {codes}, far from its other values. Those cells are read as nodata. "
@@ -187,6 +190,7 @@ def codes_note(band: Band) -> str:
 
 
 def how_to_keep(layer: str) -> str:
+    """Return the sentence that says how to turn these rules off for a layer."""
     return f"To keep them as data, set NODATA to '{layer}: none'."
 
 

@@ -19,7 +19,7 @@ STEP_PAIRS = 30_000
 
 
 def patch_windows(region: Window, count: int = PATCHES) -> list[Window]:
-    """Windows of one shape from edge to edge of the region. A small region is one window."""
+    """Return windows of one shape from edge to edge of the region. A small region is one window."""
     if region.height * region.width <= count**2 * PATCH[0] * PATCH[1]:
         return [region]
     shape = np.minimum(PATCH, region.shape).tolist()
@@ -39,7 +39,7 @@ class Patches:
 
     @classmethod
     def read(cls, band: Band, windows: Sequence[Window]) -> "Patches":
-        """As stored, without the scale and offset."""
+        """Read the windows as they are stored, without the scale and offset."""
         datasets, values = Datasets(), np.empty((len(windows), *windows[0].shape), np.float32)
         for window, out, following in zip(windows, values, [*windows[1:], windows[0]], strict=True):
             band.read_stored(datasets, window, out)
@@ -49,24 +49,27 @@ class Patches:
 
     @cached_property
     def ordered(self) -> Floats:
-        """Every value, rising."""
+        """Every value, in rising order."""
         ordered = np.sort(self.values, axis=None)
         return ordered[: np.searchsorted(ordered, np.float32(np.nan))]
 
     @cached_property
     def distinct(self) -> Floats:
+        """Each different value, in rising order."""
         return np.append(self.ordered[:1], self.ordered[1:][self.ordered[1:] != self.ordered[:-1]])
 
     @cached_property
     def is_whole_numbered(self) -> bool:
+        """Whether every value is a whole number."""
         return bool((self.distinct == np.rint(self.distinct)).all())
 
     def count(self, value: float) -> int:
+        """Count the cells that hold a value."""
         own = np.float32(value)
         return int(np.searchsorted(self.ordered, own, "right") - np.searchsorted(self.ordered, own, "left"))
 
     def pairs(self, lag: int = 1, most: int = STEP_PAIRS) -> tuple[Floats, Floats]:
-        """The values of cells that lie so far apart, across or down. There are about `most` pairs at most."""
+        """Return up to about `most` pairs of values of cells that lie so far apart, across or down."""
         values, some = self.values, slice(None, None, max(1, 2 * len(self.ordered) // most))
         first = np.append(values[:, some, :-lag], values[:, :-lag, some])
         second = np.append(values[:, some, lag:], values[:, lag:, some])
@@ -86,6 +89,7 @@ class Patches:
         return median_or(differences[differences > 0], 0)
 
     def blanked(self, undeclared: Sequence[UndeclaredNodata]) -> "Patches":
+        """Return the patches with NaN for undeclared nodata."""
         if not undeclared:
             return self
         values = self.values.copy()
@@ -103,6 +107,7 @@ class Overview:
 
     @cached_property
     def lines(self) -> tuple[Ints, Ints]:
+        """The numbers of its rows and of its columns."""
         rows, columns = (
             start + np.linspace(0, size - 1, min(size, OVERVIEW_SIDE)).round().astype(int)
             for start, size in zip(self.region[:2], self.region.shape, strict=True)
@@ -111,9 +116,11 @@ class Overview:
 
     @property
     def is_exact(self) -> bool:
+        """Whether it holds every cell of the region."""
         return max(self.region.shape) <= OVERVIEW_SIDE
 
     def read(self, band: Band) -> Floats:
+        """Read the band's stored values where the rows and columns cross."""
         values = np.empty(tuple(map(len, self.lines)), np.float32)
         for window, stored in scan(band, self.region):
             rows, columns = (
@@ -125,12 +132,12 @@ class Overview:
         return values
 
     def nearest(self, window: Window) -> tuple[Ints, ...]:
-        """The index into the overview of each cell of a window."""
+        """Return the index into the overview of each cell of a window."""
         cells = window.rows, window.columns
         return np.ix_(*(np.searchsorted((a[1:] + a[:-1]) / 2, b) for a, b in zip(self.lines, cells, strict=True)))
 
     def windows_at(self, wanted: Bools, shape: tuple[int, int]) -> list[Window]:
-        """Patches round some of the wanted cells."""
+        """Return patches round some of the wanted cells."""
         cells = np.flatnonzero(wanted)
         rows, columns = np.divmod(cells[:: len(cells) // PATCHES**2 + 1], wanted.shape[1])
         middles = zip(self.lines[0][rows].tolist(), self.lines[1][columns].tolist(), strict=True)
@@ -138,7 +145,7 @@ class Overview:
 
 
 def scan(band: Band, region: Window) -> Iterator[tuple[Window, Floats]]:
-    """The region's stored values, window by window."""
+    """Yield the region's stored values, window by window."""
     datasets = Datasets()
     for window in plan_windows(band.grid.part(region), [band]):
         window, values = window.shifted(region.row, region.column), np.empty(window.shape, np.float32)
@@ -156,10 +163,11 @@ def beside(values: Floats, value: float) -> Floats:
 
 
 def commonest(values: Floats) -> tuple[float, float]:
-    """The commonest value, and its share of those that are not NaN."""
+    """Return the commonest value, and its share of those that are not NaN."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     return (float(distinct[counts.argmax()]), float(counts.max() / counts.sum())) if len(counts) else (np.nan, 0)
 
 
 def median_or(values: Floats, otherwise: float) -> float:
+    """Return the median, or `otherwise` if there are no values."""
     return float(np.median(values)) if len(values) else otherwise

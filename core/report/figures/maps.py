@@ -78,12 +78,10 @@ def folds_map(result: MapResult) -> Figure:
 
 def uncertainty_map(result: MapResult) -> Figure:
     """Draw the standard deviation of the score over the bootstrap refits."""
-    spread = result.spread
+    spread, step = result.spread, result.study_area.summary.preview.step
     colours = LinearSegmentedColormap.from_list("", SPREAD).with_extremes(bad=NO_DATA)
     scale = ScalarMappable(Normalize(0, usual_range(spread)[1] or 1), colours)
-    figure, axes, _ = _map_figure(
-        result, scale.to_rgba(spread, bytes=True), result.study_area.summary.preview.step, 4.2
-    )
+    figure, axes, _ = _map_figure(result, scale.to_rgba(spread, bytes=True), step, 4.2)
     figure.colorbar(scale, axes.inset_axes((1.03, 0.3, 0.035, 0.7)), label="Standard deviation")
     return figure
 

@@ -149,13 +149,9 @@ def test_a_quantity_in_whole_numbers_is_no_map_of_classes(area):
         assert "taken as" not in mapped(area, FACTORS=[area.raster("whole", values.astype(np.int16))]).log
 
 
-@pytest.mark.parametrize("steps", [range(-1, 9), (25, 50, 75, 100, 150, 200)], ids=["degrees", "soil depths"])
-def test_wide_steps_that_each_meet_only_the_next_are_a_quantity(area, steps):
-    values = np.int16(steps)[(field(3, blur=12) * 0.999 * len(steps)).astype(int)]
-    path = area.raster("stepped", values)
-    found = mapped(area, FACTORS=[path])
-    found.assert_equals(mapped(area, FACTORS=[path], CONTINUOUS="stepped"))
-    assert "taken as a quantity" in found.log
+def test_strata_that_lie_in_the_order_of_their_codes_are_classes(area):
+    path = area.raster("strata", (1 + field(3, blur=12) * 7.999).astype(np.int16))
+    mapped(area, FACTORS=[path]).assert_equals(mapped(area, FACTORS=[], CATEGORICAL=[path]))
 
 
 def test_a_rock_face_is_told_how_to_run(area):

@@ -182,7 +182,7 @@ def test_a_code_at_a_gauge_is_skipped_and_dry_gauges_give_no_negative_rain(area,
     assert expected.min() == 0
     with_code = [*area.points[:40], point(1, 1)], [*rain, code]
     np.testing.assert_array_equal(kriged(*with_code), expected)
-    assert code > -10 or np.abs(kriged(*with_code, NODATA="none") - expected).max() > 20
+    assert np.abs(kriged(*with_code, NODATA="none") - expected).max() > (20 if code < -10 else 0.5)
 
 
 def test_padding_round_three_areas_is_nodata_in_a_dem_and_asked_about_in_a_factor(area):
@@ -250,7 +250,12 @@ def test_the_only_class_with_no_name_is_padding_along_one_side(area):
     np.testing.assert_array_equal(np.isnan(area.run(CATEGORICAL=[geology]).map), WEST_SIDE)
 
 
-@pytest.mark.parametrize("code", [0, 15, 100])
+def test_zeros_round_classes_are_padding_beside_whole_layers_too(area):
+    classes = area.raster("cover", np.where(ROUND, 0, CLASSES).astype(np.uint8))
+    np.testing.assert_array_equal(np.isnan(area.run(CATEGORICAL=[classes]).map), ROUND)
+
+
+@pytest.mark.parametrize("code", [15, 100])
 def test_a_code_round_classes_is_padding_alone_and_asked_about_beside_whole_layers(area, code):
     classes = area.raster("cover", np.where(ROUND, code, CLASSES).astype(np.uint8))
     np.testing.assert_array_equal(np.isnan(area.run(FACTORS=[], CATEGORICAL=[classes]).map), ROUND)

@@ -42,13 +42,10 @@ class TrainingSet:
 
     def without(self, fold: int) -> "TrainingSet":
         """Return the training set without the samples and the ground of one fold."""
-        return replace(
-            self,
-            ground=[counts * (np.arange(len(counts)) != fold)[:, None] for counts in self.ground],
-            landslides=self.landslides.without(fold),
-            given_stable=self.given_stable[self.given_stable.fold != fold],
-            drawn_stable=self.drawn_stable[self.drawn_stable.fold != fold],
-        )
+        ground = [counts * (np.arange(len(counts)) != fold)[:, None] for counts in self.ground]
+        given, drawn = (samples[samples.fold != fold] for samples in (self.given_stable, self.drawn_stable))
+        landslides = self.landslides.without(fold)
+        return replace(self, ground=ground, landslides=landslides, given_stable=given, drawn_stable=drawn)
 
     def resampled(self, generator: np.random.Generator) -> "TrainingSet":
         """Return a bootstrap resample of whole landslides and given points, with a new draw of stable ground."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from typing import TypeVar
 
 import numpy as np
@@ -48,12 +48,10 @@ class MethodComparison:
         """Fit and test every method. One that is also a member of another is fitted only once."""
         fitting, testing = progress.split(10, 1)
         scorers = self._fit(design, fitting)
-        tests = {
-            id: partial(self._attempt, id, partial(CrossValidation.from_scorers, scorers[id], method.adapted(design)))
-            for id, method in self.methods.items()
-            if id not in self.failures
-        }
-        tested = zip(tests, run_jobs(list(tests.values()), testing), strict=True)
+        ids = [id for id in self.methods if id not in self.failures]
+        tests = (partial(CrossValidation.from_scorers, scorers[id], self.methods[id].adapted(design)) for id in ids)
+        jobs = [partial(self._attempt, id, test) for id, test in zip(ids, tests, strict=True)]
+        tested = zip(ids, run_jobs(jobs, testing), strict=True)
         self.cross_validations = {id: found for id, found in tested if found}
         self._check(self.cross_validations)
         for id, reason in self.failures.items():
@@ -63,11 +61,8 @@ class MethodComparison:
         members = {id: own for id, method in self.methods.items() if (own := method.members())}
         singles = {member.method.id: member for own in members.values() for member in own}
         singles |= {id: method for id, method in self.methods.items() if id not in members}
-        jobs = [
-            partial(self._attempt, id, partial(fit_one, method.fit, design, number))
-            for id, method in singles.items()
-            for number in design.fits
-        ]
+        fits = product(singles.items(), design.fits)
+        jobs = [partial(self._attempt, id, partial(fit_one, method.fit, design, fit)) for (id, method), fit in fits]
         fitted = iter(run_jobs(jobs, progress))
         scorers = {id: list(filter(None, islice(fitted, len(design.fits)))) for id in singles}
         for id, own in members.items():

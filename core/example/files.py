@@ -22,11 +22,8 @@ from ..settings import ExampleSettings
 from .landscape import CELL_SIZE, FACTORS, simulate
 
 SIMULATED_SIDE = 800  # A larger size gives the same ground in finer cells.
-FILES = (
-    "README.txt",
-    *(f"{factor.name}.tif" for factor in FACTORS),
-    *(f"{name}.gpkg" for name in ("streams", "roads", "faults", "geology", "land_cover", "landslides", "rain_gauges")),
-)
+VECTORS = "streams", "roads", "faults", "geology", "land_cover", "landslides", "rain_gauges"
+FILES = "README.txt", *(f"{factor.name}.tif" for factor in FACTORS), *(f"{name}.gpkg" for name in VECTORS)
 ABOUT = """Everything in this folder is simulated by Headscarp. It is no real place.
 The landslides were drawn from true_susceptibility.tif, so that is the best map that any method could make.
 """

@@ -78,10 +78,8 @@ class TrainingRanges:
         cells, novel, *by_factor = counts.tolist()
         worst = sorted(zip(by_factor, self.factors, strict=True), key=lambda pair: -pair[0])[:NAMED]
         causes = ", ".join(f"'{factor.name}' ({count / cells:.1%})" for count, factor in worst if count)
-        share = (
-            f"The model extrapolates on {novel:,} cells ({novel / cells:.1%}), where a factor is outside what it saw"
-        )
-        return [f"{share}, most often {causes}." if causes else f"{share}."]
+        share = f"The model extrapolates on {novel:,} cells ({novel / cells:.1%})"
+        return [f"{share}, where a factor is outside what it saw{f', most often {causes}' * bool(causes)}."]
 
 
 def _is_confined(factor: Factor, values: Floats) -> bool:
@@ -92,10 +90,9 @@ def _is_confined(factor: Factor, values: Floats) -> bool:
 
 
 def _mismatch(factor: Factor, values: Floats, share_outside: float, is_level: bool) -> str:
+    is_apart = 1 - share_outside < LEAST_OVERLAP
     if factor.kind is Kind.CATEGORICAL:
-        return f"{share_outside:.0%} of its cells are in classes that it never saw" * (
-            1 - share_outside < LEAST_OVERLAP
-        )
+        return f"{share_outside:.0%} of its cells are in classes that it never saw" * is_apart
     if factor.kind is Kind.CIRCULAR:
         return ""
     size, largest = typical_size(values), float(np.abs(values).max())
@@ -109,4 +106,4 @@ def _mismatch(factor: Factor, values: Floats, share_outside: float, is_level: bo
     is_past_end = np.mean(values > factor.high) > 0.5 or (factor.low >= 0 and factor.high <= 90 < largest)
     is_rescaled |= bool(starts_alike and is_past_end and size > STRETCH * factor.typical_size)
     spans = f"it runs from {values.min():.4g} to {values.max():.4g}, against {factor.low:.4g} to {factor.high:.4g}"
-    return spans * (is_rescaled or 1 - share_outside < LEAST_OVERLAP)
+    return spans * (is_rescaled or is_apart)

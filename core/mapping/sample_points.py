@@ -47,9 +47,6 @@ def test_points(result: MapResult) -> Points:
 
 
 def _points(samples: Samples, grid: Grid) -> Points:
-    columns = {
-        "landslide": samples.is_landslide.astype(int).tolist(),
-        "landslide_id": [number or None for number in samples.landslide.tolist()],
-        "fold": samples.fold.tolist(),
-    }
+    labels, numbers = samples.is_landslide.astype(int).tolist(), [own or None for own in samples.landslide.tolist()]
+    columns = {"landslide": labels, "landslide_id": numbers, "fold": samples.fold.tolist()}
     return Points(grid.crs, grid.centres(samples.id).tolist(), columns)

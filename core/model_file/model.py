@@ -129,17 +129,9 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _factor_record(factor: Factor) -> dict[str, Any]:
-    return {
-        "name": factor.name,
-        "kind": factor.kind.value,
-        "role": factor.role.value,
-        "unit": factor.unit,
-        "title": factor.title,
-        "range": [factor.low, factor.high],
-        "typical_size": factor.typical_size,
-        "codes": list(factor.codes),
-        "labels": [factor.labels.get(code, "") for code in factor.codes],
-    }
+    meaning = {"kind": factor.kind.value, "role": factor.role.value, "unit": factor.unit, "title": factor.title}
+    values = {"range": [factor.low, factor.high], "typical_size": factor.typical_size, "codes": list(factor.codes)}
+    return {"name": factor.name, **meaning, **values, "labels": [factor.labels.get(code, "") for code in factor.codes]}
 
 
 def _read_factor(record: dict[str, Any]) -> Factor:

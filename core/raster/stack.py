@@ -142,8 +142,5 @@ class Stack:
         quantities = [row for row, factor in enumerate(self.factors) if factor.kind is Kind.CONTINUOUS]
         # A layer that marks flat ground itself has only gaps, and so has one with no other factor beside it.
         is_unmarked = {row: len(values) > len(self._directions) and FLAT not in values[row] for row in self._directions}
-        return {
-            row: LevelBySlope.among(quantities, values, values[row])
-            or (LevelBySize(self.layers[row]) if is_unmarked[row] else None)
-            for row in self._directions
-        }
+        by_size = {row: LevelBySize(self.layers[row]) for row in self._directions if is_unmarked[row]}
+        return {row: LevelBySlope.among(quantities, values, values[row]) or by_size.get(row) for row in is_unmarked}

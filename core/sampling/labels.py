@@ -50,16 +50,15 @@ class YesNoField:
         heads = {name: list(compress(values[:FIRST_ROWS], present)) for name, values in features.columns.items()}
         found, names = [], list[str]()
         for name in (name for name, head in heads.items() if all(_label(value) is not None for value in head)):
-            labels = [
-                _label(value) if is_present else -1
-                for value, is_present in zip(features.columns[name], present, strict=True)
-            ]
+            rows = zip(features.columns[name], present, strict=True)
+            labels = [_label(value) if is_present else -1 for value, is_present in rows]
             if None in labels or not (0 in labels and 1 in labels):
                 continue
             others = [head for other, head in heads.items() if other != name and _varies(head)]
             zeros = labels.count(0) / (labels.count(0) + labels.count(1))
             is_like_samples = all(_is_id_or_place(head) or (zeros >= BALANCED and _is_numbers(head)) for head in others)
-            is_evident = is_like_samples and (not others or BALANCED <= zeros <= 1 - BALANCED)
+            is_alone = len(others) <= ("fid" in heads)  # A GeoPackage adds that key by itself.
+            is_evident = is_like_samples and (is_alone or BALANCED <= zeros <= 1 - BALANCED)
             names.append(name)
             found.append(cls(name, features.name, parameter, np.array(labels), is_like_samples, is_evident, names))
         return found

@@ -30,14 +30,9 @@ class SizeResult:
     def row(self) -> dict[str, Any]:
         """Return the size, errors, AUCs and number of iterations as a row of the results table."""
         train, test = self.cross_validation.train, self.cross_validation.test
-        return {
-            "size": self.size,
-            "train_mse": (train.rmse or 0) ** 2,
-            "test_mse": test and (test.rmse or 0) ** 2,
-            "train_auc": train.auc,
-            "test_auc": test and test.auc,
-            "iterations": len(self.curve),
-        }
+        errors = {"train_mse": (train.rmse or 0) ** 2, "test_mse": test and (test.rmse or 0) ** 2}
+        aucs = {"train_auc": train.auc, "test_auc": test and test.auc}
+        return {"size": self.size, **errors, **aucs, "iterations": len(self.curve)}
 
 
 def configured_by_size(configured: ConfiguredMethod, typed: str) -> dict[int, ConfiguredMethod]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...settings import MAX_ITERATIONS, MAX_SWARM, number
 from ..learning import LearnerOptions

@@ -74,9 +74,7 @@ class CodeRule:
         if len(values) > 2 and first < values[1] and self._is_below_zero(first, values[1], farthest - values[1]):
             return 1
         for count in range(1, min(MOST_CODES, len(values) - self.least_others, len(values) // 3) + 1):
-            code, nearest, further = (
-                float(values[min(at, len(values) - 1)]) for at in (count - 1, count, count + TAIL)
-            )
+            code, nearest, further = values.take([count - 1, count, count + TAIL], mode="clip").tolist()
             if not _is_round(code) or code in self.named or (code == 0 and self.zero_is_usual):
                 break
             # In a long tail, such as that of a catchment area, the next values lie far apart too.
@@ -117,7 +115,8 @@ class NodataCodes:
             step = patches.step
         is_few = len(distinct) <= FEW_VALUES
         zero_is_usual = is_few or 2 * zeros > len(patches.ordered)
-        rule = CodeRule(step, zero_is_usual, named=band.factor.labels, minus_one_is_usual=True)
+        named = [FLAT] if band.factor.kind is Kind.CIRCULAR else list(band.factor.labels)
+        rule = CodeRule(step, zero_is_usual, named=named, minus_one_is_usual=True)
         ends = np.delete(distinct, slice(FEW_VALUES, -FEW_VALUES))
         codes = rule.codes_among(ends) if len(ends) else set()
         if not (is_few or band.factor.kind is Kind.CIRCULAR or _ends_at_north(np.setdiff1d(ends, list(codes)))):

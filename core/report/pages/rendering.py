@@ -15,13 +15,8 @@ from osgeo import gdal
 from ...version import VERSION
 
 CORE = Path(__file__).parents[2]
-VERSIONS = {
-    "Headscarp": VERSION,
-    "Python": platform.python_version(),
-    "GDAL": gdal.__version__,
-    "NumPy": numpy.__version__,
-    "SciPy": scipy.__version__,
-}
+LIBRARIES = {"GDAL": gdal.__version__, "NumPy": numpy.__version__, "SciPy": scipy.__version__}
+VERSIONS = {"Headscarp": VERSION, "Python": platform.python_version(), **LIBRARIES}
 
 
 def write_page(

@@ -264,6 +264,11 @@ def test_a_code_round_classes_is_padding_alone_and_asked_about_beside_whole_laye
     assert np.isfinite(area.run(CATEGORICAL=[classes], NODATA="cover: none").map).all()
 
 
+def test_flat_ground_is_no_code_in_a_direction_that_never_faces_north_east(area):
+    aspect = area.raster("aspect", np.where(field(5) < 0.2, -1, 360 * field(5)))
+    assert np.isfinite(area.run(CIRCULAR=[aspect]).map).all()
+
+
 def test_the_next_class_round_the_others_is_data(area):
     assert not unmapped(area, np.where(ROUND, 6, CLASSES)).any()
 

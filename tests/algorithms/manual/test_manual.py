@@ -113,7 +113,13 @@ def test_the_scripts_run_on_the_installed_library_without_qgis(folder, tmp_path)
     assert (tmp_path / "site/headscarp/core/report/templates/report.css").exists()
     scripts = "\n".join(["import sys; sys.modules['qgis'] = None", *blocks("recipes.md", "python")])
     variables = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
-    auc, mean = map(float, subprocess.check_output([sys.executable, "-c", scripts], cwd=folder, env=variables).split())
+    method, *numbers = subprocess.check_output([sys.executable, "-c", scripts], cwd=folder, env=variables).split()
+    studied, auc, mean = map(float, numbers)
+    assert (
+        studied > 0.6
+        and method in (b"adtree", b"additive")
+        and "Recommended" in (folder / "studied.html").read_text("utf-8")
+    )
     assert auc > 0.6 and 0.3 < mean < 0.5 and read(folder / "scripted.tif").shape == (150, 150)
 
 
@@ -134,7 +140,7 @@ def test_the_demo(tmp_path, monkeypatch, capsys):
 def test_no_other_page_has_a_command_that_nothing_runs():
     # The cluster has its own test, and the figures come from benchmarks. The zip is tested with the plugin.
     pages = [page for page in PAGES if page.stem not in ("tutorial", "recipes", "cluster", "figures")]
-    codes = [code for page in pages for _, code in FENCE.findall(page.read_text("utf-8"))]
+    codes = [code for page in pages for kind, code in FENCE.findall(page.read_text("utf-8")) if kind != "text"]
     assert {line.split("#")[0].strip() for code in codes for line in code.splitlines()} == {
         *(f"python tasks.py {task}" for task in ("demo", "test", "package")),
         *("qgis_process plugins enable headscarp", "python -m pip install ."),

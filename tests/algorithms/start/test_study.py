@@ -130,7 +130,7 @@ def test_without_the_ensemble_each_fold_is_scored_by_the_winner_of_the_others(va
     aucs = np.array([done.metrics["methods"][method]["test"]["fold_auc"] for method in methods])
     expected = [aucs[np.delete(aucs, fold, axis=1).mean(axis=1).argmax(), fold] for fold in range(5)]
     assert done.metrics["method"] == methods[aucs.mean(axis=1).argmax()] and done.metrics["picked"]
-    assert done.metrics["test"]["fold_auc"] == expected and "Picking flatters" in done.report
+    assert done.metrics["test"]["fold_auc"] == expected and "biases its AUC upwards" in done.report
 
 
 @pytest.mark.parametrize("validation", ["random", "none"])

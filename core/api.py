@@ -1,17 +1,19 @@
 """The front door for Python: one function for each job, with plain paths in.
 
-Further keyword arguments are the parameters of the algorithm of the same job, in lower case, such as `folds=4` or
-`categorical=["geology.tif"]`. What an algorithm would log goes to the logger "headscarp". Outputs appear together
+Further keyword arguments are the input parameters of the algorithm of the same job, in lower case, such as `folds=4`
+or `categorical=["geology.tif"]`. What an algorithm would log goes to the logger "headscarp". Outputs appear together
 when a job ends well, and an earlier file is otherwise left as it was. Bad input raises a `HeadscarpError`.
 """
 
 import logging
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .common.progress import Progress
 from .common.staging import Staging
@@ -26,6 +28,7 @@ from .model_file.model import Model
 from .raster.band import Raster
 from .raster.features import Features
 from .raster.layers import Layers
+from .raster.opening import with_sources
 from .sampling.inventory import Inventories
 from .settings import ApplyOptions, ExampleSettings, Settings, TerrainSettings
 from .workflow import apply_model as applying
@@ -41,6 +44,9 @@ if TYPE_CHECKING:
 
 File = str | PathLike[str]
 Record = TypeVar("Record", bound="DataclassInstance")
+NOT_OFFERED = {"derived", "drops_sea", "may_coarsen", "as_weka", "bootstraps"}
+DEM = {"dem", "dem_band", "elevation_unit"}
+TYPES = {"bool": bool, "int": Integral, "float": Real, "str": str}
 
 
 def example_data(folder: File, **parameters: Any) -> Path:
@@ -61,7 +67,7 @@ def terrain_factors(dem: File, output: File, **parameters: Any) -> list[str]:
     >>> terrain_factors("area/dem.tif", "terrain.tif", derive=["slope", "twi"])
     ['slope', 'twi']
     """
-    with _job({**parameters, "dem": dem}, Layers, TerrainSettings) as job:
+    with _job({**parameters, "dem": dem}, TerrainSettings, {*DEM, "cell_size"}) as job:
         written = derive_terrain(job.build(Layers), job.path(output), job.build(TerrainSettings), job.progress)
     return [factor.name for factor in written.factors]
 
@@ -119,7 +125,7 @@ def susceptibility(
     >>> [factor.name for factor in result.factors], len(result.test.fold_auc)
     (['slope', 'rainfall', 'geology'], 5)
     """
-    if (chosen := METHODS.get(method)) is None:
+    if (chosen := METHODS.get(str(method))) is None:
         raise BadValue(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
     given = {**parameters, "factors": factors, "inventory": inventory}
     with _job(given, Layers, Inventories, Settings, chosen.options) as job:
@@ -144,7 +150,14 @@ def apply_model(model: File, output: File, *, classes: File | None = None, **par
 
 
 def validate(
-    raster: File, inventory: File, *, report: File | None = None, seed: int = 0, **parameters: Any
+    raster: File,
+    inventory: File,
+    *,
+    report: File | None = None,
+    metrics: File | None = None,
+    band: int | None = None,
+    seed: int = 0,
+    **parameters: Any,
 ) -> MapResult:
     """Test any susceptibility raster against landslides. Those that it was trained on are never counted as a test.
 
@@ -152,21 +165,23 @@ def validate(
     >>> result.validation, result.auc
     ('training', None)
     """
-    with _job({**parameters, "inventory": inventory}, Layers, Inventories, reads=[raster]) as job:
-        page, layers = job.optional(report), job.build(Layers)
-        result = validate_map(Raster(str(raster)), job.build(Inventories), layers, seed, progress=job.progress)
+    offered = {*DEM, "inventory", "label_field", "id_field", "all_landslides", "surveyed_area"}
+    with _job({**parameters, "inventory": inventory}, offered, reads=[raster]) as job:
+        page, figures, layers = job.optional(report), job.optional(metrics), job.build(Layers)
+        result = validate_map(Raster(str(raster)), job.build(Inventories), layers, seed, band, job.progress)
+        _save(result, result.metrics(), None, figures)
         _report(result, page, job)
     return result
 
 
-def classify(raster: File, output: File, **parameters: Any) -> list[float]:
+def classify(raster: File, output: File, *, band: int | None = None, **parameters: Any) -> list[float]:
     """Cut any susceptibility raster into classes, and return their breaks.
 
-    >>> classify("fr.tif", "classes.tif", classification="manual", breaks="2, 3, 4")
+    >>> classify("fr.tif", "classes.tif", classification="manual", breaks=[2, 3, 4])
     [2.0, 3.0, 4.0]
     """
-    with _job(parameters, Settings, reads=[raster]) as job:
-        return classify_map(Raster(str(raster)), job.path(output), job.build(Settings), progress=job.progress)
+    with _job(parameters, {"classification", "class_count", "breaks"}, reads=[raster]) as job:
+        return classify_map(Raster(str(raster)), job.path(output), job.build(Settings), band, job.progress)
 
 
 class _Log:
@@ -181,19 +196,20 @@ class _Log:
 
 
 class _Job:
-    def __init__(self, parameters: dict[str, Any], types: dict[str, Any], reads: Sequence[File]) -> None:
+    def __init__(self, parameters: dict[str, Any], types: dict[str, str], reads: Sequence[File]) -> None:
         if unknown := sorted(set(parameters) - set(types)):
             raise BadValue(f"There is no parameter '{unknown[0]}'. Choose from: {', '.join(sorted(types))}.")
-        self._files, self.progress = list(map(Path, reads)), Progress(_Log())
-        self._values = {name: self._read(value, types[name]) for name, value in parameters.items() if value is not None}
-        self.staging = Staging([*self._files, *self.build(Layers).files()])
+        self._files, self.progress = [_path(file) for file in reads], Progress(_Log())
+        given = {name: value for name, value in parameters.items() if value is not None or name == "inventory"}
+        self._values = {name: self._read(name, value, types[name]) for name, value in given.items()}
+        self.staging = Staging([*with_sources(map(str, self._files)), *self.build(Layers).files()])
 
     def build(self, kind: type[Record], defaults: Record | None = None) -> Record:
         own = {field.name: self._values[field.name] for field in fields(kind) if field.name in self._values}
         return kind(**(vars(defaults) if defaults else {}) | own)
 
     def path(self, target: File) -> Path:
-        return self.staging.path(Path(target))
+        return self.staging.path(_path(target))
 
     def optional(self, target: File | None) -> Path | None:
         return self.path(target) if target else None
@@ -201,22 +217,52 @@ class _Job:
     def described(self) -> dict[str, str]:
         return {name.upper(): _describe(value) for name, value in self._values.items()}
 
-    def _read(self, value: Any, annotation: Any) -> Any:
-        if getattr(annotation, "__origin__", None) is Sequence:
-            items = [value] if isinstance(value, str | PathLike) else value
-            return [self._read(item, *get_args(annotation)) for item in items]
-        kinds = annotation, *get_args(annotation)
-        if not isinstance(value, str | PathLike) or not (Raster in kinds or Features in kinds):
-            return value
-        self._files.append(Path(value))
-        return Raster(str(value)) if Raster in kinds else Features.open(Path(value))
+    def _read(self, name: str, value: Any, annotation: str) -> Any:
+        """Turn a value into what its field holds. Anything else is refused, since "false" would count as true."""
+        if "Sequence[" in annotation:
+            if isinstance(value, str) and "[str]" in annotation:
+                value = [word.strip() for word in value.split(",")]
+            items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+            return [self._read(name, item, annotation.partition("[")[2]) for item in items]
+        if "Raster" in annotation or "Features" in annotation:
+            if isinstance(value, Raster | Features):
+                return value
+            self._files.append(path := _path(value))
+            return Raster(str(value)) if "Raster" in annotation else Features.open(path)
+        if name.endswith(("breaks", "radii")):
+            value = _as_typed(value)
+        [kind] = (word for word in re.findall(r"\w+", annotation) if word in TYPES)
+        if not isinstance(value, TYPES[kind]):
+            raise BadValue(f"The parameter '{name}' takes a value of type {kind}, but is {value!r}.")
+        return value
 
 
 @contextmanager
-def _job(parameters: dict[str, Any], *kinds: "type[DataclassInstance]", reads: Sequence[File] = ()) -> Iterator[_Job]:
-    job = _Job(parameters, {field.name: field.type for kind in kinds for field in fields(kind)}, reads)
+def _job(
+    parameters: dict[str, Any], *offered: "type[DataclassInstance] | set[str]", reads: Sequence[File] = ()
+) -> Iterator[_Job]:
+    """Open a job that takes the fields of some dataclasses, and some fields of the usual ones by name."""
+    usual = {field.name: field for kind in (Layers, Inventories, Settings) for field in fields(kind)}
+    chosen = [field for own in offered for field in (map(usual.get, own) if isinstance(own, set) else fields(own))]
+    types = {field.name: str(field.type) for field in chosen if field and field.name not in NOT_OFFERED}
+    job = _Job(parameters, types, reads)
     with job.staging:
         yield job
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | PathLike):
+        raise BadValue(f"One file's path is expected, but the value is {value!r}.")
+    return Path(value)
+
+
+def _as_typed(numbers: object) -> str:
+    """Write a number, a list of them, or such lists by factor, as they would be typed in a dialog."""
+    if isinstance(numbers, Mapping):
+        return "; ".join(f"{name}: {_as_typed(own)}" for name, own in numbers.items())
+    return (
+        ", ".join(map(str, numbers)) if isinstance(numbers, Iterable) and not isinstance(numbers, str) else str(numbers)
+    )
 
 
 def _describe(value: object) -> str:

@@ -14,16 +14,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .common.arrays import Bools, Floats
 from .common.progress import Progress
 from .errors import BadValue
-from .methods.adtree import BaggingOptions, DaggingOptions, MultiBoostOptions, RealAdaBoostOptions, TreeOptions
-from .methods.forests import BoostingOptions, ExtraTreesOptions, ForestOptions
-from .methods.fuzzy import EnoraOptions, Nsga2Options
+from .methods.adtree.options import BaggingOptions, DaggingOptions, MultiBoostOptions, RealAdaBoostOptions, TreeOptions
+from .methods.forests.options import BoostingOptions, ExtraTreesOptions, ForestOptions
+from .methods.fuzzy.options import EnoraOptions, Nsga2Options
 from .methods.fuzzy.rules import Point, RuleBase
-from .methods.learning import LearnerOptions
+from .methods.learning.options import LearnerOptions
 from .methods.learning.pipeline import learn
 from .methods.learning.rows import Rows
-from .methods.neural import AbcAnnOptions, AnnOptions, PsoAnnOptions
 from .methods.neural.network import Network
-from .methods.regression import AdditiveOptions, LogisticOptions
+from .methods.neural.options import AbcAnnOptions, AnnOptions, PsoAnnOptions
+from .methods.regression.options import AdditiveOptions, LogisticOptions
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

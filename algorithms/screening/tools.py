@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ...core.methods import METHODS
-from ...core.methods.neural import SWEEPS
+from ...core.methods.neural.options import SWEEPS
 from ...core.settings import TRAINING_DRAWS, ImportanceSettings
 from ..base import Algorithm, Group, Run
 from ..methods.neural import STOPPING

@@ -14,7 +14,7 @@ from .skill import Skill
 from .uncertainty import Uncertainty
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Assessment:
     """The tests of one model, or of a map that was made elsewhere, which has no method and no cross-validation."""
 

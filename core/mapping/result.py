@@ -14,7 +14,7 @@ from ..sampling.study_area import StudyArea
 from .slope_baseline import SlopeBaseline
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class MapResult(Assessment):
     """The assessment of a susceptibility map, with its study area, its model and a preview of its scores."""
 

@@ -11,8 +11,8 @@ from ..errors import HeadscarpError
 from ..evaluation.cross_validation import CrossValidation
 from ..methods.learning.pipeline import FittedPipeline
 from ..methods.method import ConfiguredMethod
-from ..methods.neural import MAX_SIZES, SWEEPS
 from ..methods.neural.network import Network
+from ..methods.neural.options import MAX_SIZES, SWEEPS
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ from .study_factors import Place, VectorLayers, prepare_study, scratch
 USUAL_FACTORS = 38
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Study:
     """The results of a study: the recommended method's map, every method's figures, and the files written."""
 

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from headscarp.core import EnoraFuzzyClassifier, Nsga2FuzzyClassifier
 from headscarp.core.common.progress import Progress
-from headscarp.core.methods.fuzzy import FuzzyOptions
+from headscarp.core.methods.fuzzy.options import FuzzyOptions
 from headscarp.core.methods.fuzzy.ranking import nsga2_levels
 from headscarp.core.methods.fuzzy.search import Search
 from headscarp.core.methods.fuzzy.sets import NARROWEST, WIDEST, similarity

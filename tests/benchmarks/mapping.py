@@ -14,9 +14,13 @@ from headscarp.algorithms.parameters.shared import training
 from headscarp.core.common.arrays import logistic
 from headscarp.core.common.parallel import THREADS
 from headscarp.core.common.table_files import write_json
-from headscarp.core.methods import METHODS, adtree, bivariate, fuzzy, neural
+from headscarp.core.methods import METHODS
+from headscarp.core.methods.adtree import options as adtree
+from headscarp.core.methods.bivariate import options as bivariate
 from headscarp.core.methods.forests.forest import levels_of
+from headscarp.core.methods.fuzzy import options as fuzzy
 from headscarp.core.methods.learning.blas import one_blas_thread
+from headscarp.core.methods.neural import options as neural
 from headscarp.core.methods.regression.curves import terms
 from headscarp.core.model_file.model import Model
 from headscarp.core.settings import Settings

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from osgeo import gdal
 
 from builders import read
 from headscarp import core
@@ -46,7 +47,16 @@ def test_parameters_arrive_and_the_log_goes_to_logging(area, tmp_path, caplog):
 
 @pytest.mark.parametrize(
     ("parameters", "words"),
-    [({"fold": 3}, "no parameter 'fold'.*folds"), ({"folds": 1}, "FOLDS is 1"), ({"dem": "none.tif"}, "none")],
+    [
+        ({"fold": 3}, "no parameter 'fold'.*folds"),
+        ({"folds": 1}, "FOLDS is 1"),
+        ({"folds": "3"}, "'folds' takes a value of type int"),
+        ({"all_landslides": "false"}, "'all_landslides' takes a value of type bool"),
+        ({"exclude": 1}, "'exclude' takes a value of type str"),
+        ({"dem": "none.tif"}, "none"),
+        ({"dem": ["dem.tif"]}, "One file's path"),
+        ({"report": True}, "One file's path"),
+    ],
 )
 def test_a_wrong_parameter_is_named_and_nothing_is_written(area, tmp_path, parameters, words):
     with pytest.raises(HeadscarpError, match=words):
@@ -61,6 +71,31 @@ def test_no_output_replaces_an_input(area):
     with pytest.raises(HeadscarpError, match="is also an input"):
         core.classify(area / "slope.tif", area / "slope.tif")
     assert (area / "slope.tif").read_bytes() == before
+
+
+def test_no_output_replaces_part_of_a_shapefile(area, tmp_path):
+    gdal.VectorTranslate(str(tmp_path / "slides.shp"), str(area / "landslides.gpkg")).Close()
+    given = [area / "slope.tif"], tmp_path / "slides.shp", tmp_path / "map.tif"
+    with pytest.raises(HeadscarpError, match="is also an input"):
+        core.susceptibility("frequencyratio", *given, metrics=tmp_path / "slides.dbf")
+
+
+def test_a_parameter_that_a_job_would_ignore_is_refused(area, tmp_path):
+    landslides = area / "landslides.gpkg"
+    with pytest.raises(HeadscarpError, match="no parameter 'test_inventory'"):
+        core.validate(area / "slope.tif", landslides, test_inventory=landslides)
+    with pytest.raises(HeadscarpError, match="no parameter 'mask'"):
+        core.terrain_factors(area / "dem.tif", tmp_path / "terrain.tif", mask=landslides)
+
+
+def test_lists_bands_and_layer_objects(area, tmp_path):
+    terrain, output = tmp_path / "terrain.tif", tmp_path / "output.tif"
+    assert core.terrain_factors(area / "dem.tif", terrain, derive="elevation, slope") == ["elevation", "slope"]
+    breaks = core.classify(terrain, output, band=2)
+    assert max(breaks) < 90 and core.classify(terrain, output, band=2, classification="manual", breaks=breaks) == breaks
+    assert core.validate(terrain, area / "landslides.gpkg", band=2).auc > 0.6
+    result = by_frequency_ratio(area, output, factor_breaks={"slope": [10, 20]}, dem=Raster(str(area / "dem.tif")))
+    assert result.scorer.factor_classes[0].breaks == (10, 20)
 
 
 def test_a_factors_meaning_travels_in_its_raster(area, tmp_path):

@@ -12,9 +12,9 @@ from ...common.arrays import Floats, Ints
 from ...common.progress import Progress
 from ...errors import BadValue
 from ..learning.rows import Rows
-from . import BaggingOptions, DaggingOptions, MultiBoostOptions, RealAdaBoostOptions, TreeOptions
 from .candidate_splits import CandidateSplits
 from .growing import grow, half_log_odds
+from .options import BaggingOptions, DaggingOptions, MultiBoostOptions, RealAdaBoostOptions, TreeOptions
 from .tree import Tree
 from .tree_ensembles import Average, Sum, Vote
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...common.arrays import Bools, Floats, finite_numbers
-from . import MAX_TESTS
 from .bits import packed, patterns
+from .options import MAX_TESTS
 
 BYTES = patterns(8)
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...common.arrays import Floats, finite_numbers, logistic
-from . import MAX_MEMBERS
 from .bits import packed, patterns
 from .condition_batch import ConditionBatch
+from .options import MAX_MEMBERS
 from .tree import Tree
 
 TABLE_CONDITIONS = 12  # Trees up to this size are scored from a table with an entry for every pattern of answers.

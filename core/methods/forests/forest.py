@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...common.arrays import Floats, Ints, finite_numbers, logistic
 from ..learning.scaling import Scaling
-from . import MAX_DEPTH, MAX_TREES
+from .options import MAX_DEPTH, MAX_TREES
 
 BITS = 6
 LEVELS = 2**BITS

@@ -8,8 +8,8 @@ from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier, R
 from ...common.progress import Progress
 from ..learning.rows import Rows
 from ..learning.scaling import Scaling
-from . import BoostingOptions, ForestOptions
 from .forest import Forest, Tree, levels_of
+from .options import BoostingOptions, ForestOptions
 
 ROWS_BETWEEN_CHECKS = 200_000  # Summed over trees: how many are grown before the run can be cancelled.
 

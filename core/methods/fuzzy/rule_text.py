@@ -15,7 +15,7 @@ from ...data.factor_classes import FactorClasses
 from ..learning.encoders import Encoder, RatioEncoder, RawEncoder, Transform
 from ..learning.pipeline import CHUNK, FittedPipeline
 from ..scorer import Scorer
-from . import SET_NAMES
+from .options import SET_NAMES
 from .rules import Rule, RuleBase, Term
 
 HALF_WIDTH = (2 * np.log(2)) ** 0.5  # In widths from the centre, where membership is ½.

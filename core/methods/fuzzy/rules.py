@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...common.arrays import Floats, Ints, finite_numbers, logistic
-from . import MOST_RULES, SET_NAMES
 from .axes import Axis
+from .options import MOST_RULES, SET_NAMES
 from .sets import NARROWEST, WIDEST, log_membership
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from ...common.arrays import Floats, Ints
 from ...common.progress import Progress
 from ..learning.rows import Rows
-from . import FuzzyOptions
 from .axes import Axis
 from .first_population import first_population
 from .fitness import Fitness
+from .options import FuzzyOptions
 from .population import Population
 from .ranking import Ranking, best_first
 from .rules import Point

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from ...common.progress import Progress
 from ..learning.rows import Rows
-from . import FuzzyOptions
+from .options import FuzzyOptions
 from .ranking import Ranking, enora_levels, nsga2_levels
 from .rules import Point, RuleBase
 from .search import Search

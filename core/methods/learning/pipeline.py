@@ -14,9 +14,9 @@ from ...data.factor import Factor, Role
 from ...data.training import TrainingSet
 from ...errors import HeadscarpError
 from ...settings import MAX_TRAINING_VALUES, Settings
-from . import LearnerOptions
 from .blas import one_blas_thread
 from .encoders import ENCODERS, Encoder, RatioEncoder, Transform
+from .options import LearnerOptions
 from .predictor import LANE, Predictor
 from .rows import Rows
 from .scaling import MOST_CLASSES

@@ -9,7 +9,7 @@ import numpy as np
 from ...common.arrays import Floats, finite_numbers, logistic
 from ..learning.predictor import LANE
 from ..learning.scaling import Scaling
-from . import MAX_NEURONS
+from .options import MAX_NEURONS
 
 
 class Shape(NamedTuple):

@@ -14,11 +14,11 @@ from ..learning.rows import Rows
 from ..learning.scaling import Scaling
 from ..swarms.bees import bee_colony
 from ..swarms.convergence import Best, until_converged
-from . import MAX_WEIGHTS, SWEPT_NEURONS, AbcAnnOptions, AnnOptions, NetworkOptions, PsoAnnOptions
 from .food_sources import NetworkFoodSources
 from .loss import Loss
 from .marquardt import levenberg_marquardt
 from .network import Network, Shape
+from .options import MAX_WEIGHTS, SWEPT_NEURONS, AbcAnnOptions, AnnOptions, NetworkOptions, PsoAnnOptions
 from .sampled_loss import screened
 
 BOUND, TOP_SPEED = 4, 0.4  # Of a particle, in each weight.

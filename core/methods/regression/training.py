@@ -8,8 +8,8 @@ from ...common.arrays import Floats
 from ...common.progress import Progress
 from ..learning.rows import Rows
 from ..learning.scaling import Scaling
-from . import AdditiveOptions, LogisticOptions
 from .curves import Curves, terms
+from .options import AdditiveOptions, LogisticOptions
 
 KNOTS = np.array([-0.5, 0, 0.5])
 CONTEXT_PENALTY = 3

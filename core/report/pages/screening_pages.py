@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...methods.method import Method
-from ...methods.neural import SWEEPS
+from ...methods.neural.options import SWEEPS
 from ...screening.collinearity import Collinearity
 from ...settings import COLLINEAR_VIF
 from ...workflow.size_sweep import SizeResult

@@ -9,7 +9,8 @@ import pytest
 
 from builders import SHAPE, field, point, read
 from headscarp.core.common import packages, parallel
-from headscarp.core.methods import METHODS, bivariate
+from headscarp.core.methods import METHODS
+from headscarp.core.methods.bivariate import options as bivariate
 from headscarp.core.raster import windows
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features

@@ -6,7 +6,7 @@ from osgeo import gdal
 
 from builders import CELL, NORTH, SHAPE, WEST, box, field, point, read, xy
 from headscarp.core.common import packages
-from headscarp.core.methods.bivariate import FrequencyRatioOptions
+from headscarp.core.methods.bivariate.options import FrequencyRatioOptions
 from headscarp.core.settings import ROUTING_BYTES
 from runs import Area, Log, refused, run
 

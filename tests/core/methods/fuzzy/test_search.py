@@ -8,8 +8,8 @@ from builders import Feedback
 from headscarp.core import EnoraFuzzyClassifier, Nsga2FuzzyClassifier
 from headscarp.core.common.progress import Progress
 from headscarp.core.errors import Cancelled, HeadscarpError
-from headscarp.core.methods.fuzzy import FuzzyOptions
 from headscarp.core.methods.fuzzy.fitness import Fitness
+from headscarp.core.methods.fuzzy.options import FuzzyOptions
 from headscarp.core.methods.fuzzy.ranking import enora_levels, nsga2_levels
 from headscarp.core.methods.fuzzy.search import Search
 from headscarp.core.methods.fuzzy.sets import similarity

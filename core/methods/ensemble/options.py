@@ -1,0 +1,48 @@
+"""The family's parameters and defaults, and its entries in the catalogue. Nothing heavy is imported."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ...common.progress import Progress
+from ...data.factor import Factor
+from ...settings import choice
+from ..families import SINGLE_METHODS
+from ..method import ConfiguredMethod, Method, MethodOptions
+from ..scorer import Scorer
+
+if TYPE_CHECKING:
+    from ...data.training import TrainingSet
+
+
+@dataclass(eq=False)
+class EnsembleOptions(MethodOptions):
+    """The score is the mean of the scores of the chosen methods."""
+
+    methods: Sequence[str] = choice(("additive", "extratrees"), tuple(SINGLE_METHODS))
+
+    def member_methods(self) -> list[Method]:
+        return [method for id, method in SINGLE_METHODS.items() if id in self.methods]
+
+    def fit_scorer(self, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> Scorer:
+        members = configured.members()
+        steps = zip(members, progress.split(*[1] * len(members)), strict=True)
+        return self.combine([member.fit(training, step) for member, step in steps], training)
+
+    def combine(self, fitted: Sequence[Scorer], training: TrainingSet) -> Scorer:
+        from .mean import Ensemble
+
+        return Ensemble.from_members(list(zip(self.member_methods(), fitted, strict=True)), training)
+
+    @classmethod
+    def read(cls, record: dict[str, Any], factors: Sequence[Factor]) -> Scorer:
+        from .mean import Ensemble
+
+        return Ensemble.from_record(record, factors)
+
+
+_method = partial(Method, sampling="auto", packages=("scikit-learn",), fit_seconds=1, cell_nanoseconds=1200)
+FAMILY = [_method("ensemble", "Ensemble", EnsembleOptions)]

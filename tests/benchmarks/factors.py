@@ -128,7 +128,7 @@ def _time_terrain(folder, side):
     for label, total in (("quickest chain", chain), ("without saving", chain - seconds.get((EXPORT, "GRASS"), 0))):
         print(f"  {label} {total:.2f}: " + ", ".join(f"{name} {total / seconds[name]:.1f}×" for name in ours))
     tracemalloc.start()
-    Drainage.from_dem(Layers(dem=Raster(dem)).stack([], Progress())[1], 0, Progress())
+    Drainage.from_dem(Layers(dem=Raster(dem)).stack([], Progress())[1], 0, False, Progress())
     print(f"  flow routing peaks at {tracemalloc.get_traced_memory()[1] / side**2:.0f} bytes a cell")
     tracemalloc.stop()
 

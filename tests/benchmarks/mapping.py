@@ -10,13 +10,13 @@ from areas import TILED, create, floor, opened, simulate
 from osgeo import gdal
 from timing import median_seconds, processing_run, qgis_process, start_up
 
-from headscarp.algorithms.parameters.shared import training
 from headscarp.core.common.arrays import logistic
 from headscarp.core.common.parallel import THREADS
 from headscarp.core.common.table_files import write_json
 from headscarp.core.methods import METHODS
 from headscarp.core.methods.adtree import options as adtree
 from headscarp.core.methods.bivariate import options as bivariate
+from headscarp.core.methods.forests import training
 from headscarp.core.methods.forests.forest import levels_of
 from headscarp.core.methods.fuzzy import options as fuzzy
 from headscarp.core.methods.learning.blas import one_blas_thread

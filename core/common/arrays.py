@@ -44,6 +44,20 @@ def count_below(values: Floats, edges: Floats) -> Ints:
     return count
 
 
+def share_below(scores: Floats, reference: Floats) -> Floats:
+    """Return the share of the reference that lies below each score. Ties count as half."""
+    ordered = np.sort(reference)
+    return (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / (2 * len(ordered))
+
+
+def linked_groups(first: Ints, second: Ints, count: int) -> Ints:
+    """Number `count` items from 0, with one number for all that a chain of the pairs (first, second) links."""
+    from scipy.sparse import coo_array, csgraph
+
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return csgraph.connected_components(links, directed=False)[1]
+
+
 def scramble(numbers: Ints, salt: int) -> NDArray[np.uint64]:
     """Hash each number to a distinct, uniformly spread key, with the SplitMix64 generator."""
     keys = numbers.astype(np.uint64)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..common.arrays import Floats, Ints, least_of_each
+from ..common.arrays import Floats, Ints, least_of_each, linked_groups
 from .samples import Samples
 
 
@@ -30,12 +30,9 @@ class Landslides:
 
     def groups(self) -> Ints:
         """Number the landslides from 0, with one number for those that share ground. A split never parts them."""
-        from scipy.sparse import coo_array, csgraph
-
         _, first, which = np.unique(self.samples.id, return_index=True, return_inverse=True)
         own = self.samples.landslide - 1
-        links = coo_array((np.ones(len(own)), (own, own[first][which])), shape=(len(self), len(self)))
-        return csgraph.connected_components(links, directed=False)[1]
+        return linked_groups(own, own[first][which], len(self))
 
     def in_folds(self, fold: Ints) -> "Landslides":
         """Return a copy in which every sample has its landslide's fold. `fold` has one entry per landslide."""

@@ -8,10 +8,9 @@ that it has, which by then is large enough. Cells are neighbours if they share a
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage, sparse
-from scipy.sparse.csgraph import connected_components
+from scipy import ndimage
 
-from ..common.arrays import Floats, Ints
+from ..common.arrays import Floats, Ints, linked_groups
 from ..common.progress import Progress
 from ..geometry.cell_runs import cell_areas
 from ..geometry.grid import Window
@@ -95,5 +94,4 @@ def _joined(strips: list[_Pieces]) -> tuple[Ints, Ints]:
     above, below = np.array([strip.bottom for strip in strips])[:-1], np.array([strip.top for strip in strips])[1:]
     seam, _ = touching = np.nonzero((above >= 0) & (below >= 0))
     pairs = above[touching] + firsts[seam], below[touching] + firsts[seam + 1]
-    links = sparse.coo_matrix((np.ones(len(seam)), pairs), (firsts[-1], firsts[-1]))
-    return connected_components(links, directed=False)[1], firsts
+    return linked_groups(*pairs, firsts[-1]), firsts

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..classes.class_breaks import class_names
 from ..classes.histogram import Histogram
-from ..common.arrays import Floats, Ints, count_below
+from ..common.arrays import Floats, Ints, count_below, share_below
 from .confusion import ratio
-from .roc import share_below
 
 
 @dataclass(frozen=True)

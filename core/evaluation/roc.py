@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Floats
+from ..common.arrays import Floats, share_below
 
 Z95 = NormalDist().inv_cdf(0.975)
 CHANCE_VARIANCE = 1 / 12  # Of a placement, when scores are guesses.
@@ -48,12 +48,6 @@ class Scores(NamedTuple):
         """Return the threshold at which sensitivity + specificity is greatest (Youden's index)."""
         thresholds, others, landslides = self.rates()
         return float(thresholds[np.argmax((landslides - others)[:-1])])
-
-
-def share_below(scores: Floats, reference: Floats) -> Floats:
-    """Return the share of the reference that lies below each score. Ties count as half."""
-    ordered = np.sort(reference)
-    return (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / (2 * len(ordered))
 
 
 def mean_auc(folds: Sequence[Scores]) -> float | None:

@@ -13,6 +13,7 @@ from ..common.palette import class_colours
 from ..common.progress import Progress
 from ..data.factor import Factor, Kind
 from ..geometry.grid import Grid
+from ..raster.band import extremes
 from ..raster.picking import Preview
 from ..raster.stack import Block, Stack
 from ..raster.writer import Write, raster_writer
@@ -24,15 +25,15 @@ def raster_histogram(stack: Stack, progress: Progress) -> Histogram:
     grid = stack.grid
     stride = (grid.width * grid.height // (8 * BINS)) | 1
 
-    def look(block: Block) -> tuple[Floats, list[float]]:
+    def look(block: Block) -> tuple[Floats, tuple[float, float]]:
         [values] = block.values
         regular = values[block.valid & (grid.cells(block.window) % stride == 0)]
-        return regular, [np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)]
+        return regular, extremes(values)
 
-    regular, extremes = (np.concatenate(part) for part in zip(*dict(stack.map(look, finding)).values(), strict=True))
-    if np.isnan(extremes).all():
+    regular, ends = (np.concatenate(part) for part in zip(*dict(stack.map(look, finding)).values(), strict=True))
+    if np.isnan(ends).all():
         raise stack.empty()
-    edges = bin_edges(regular, np.nanmin(extremes), np.nanmax(extremes))
+    edges = bin_edges(regular, np.nanmin(ends), np.nanmax(ends))
     highest, counts = np.full(len(edges), -np.inf, np.float32), np.zeros(len(edges), np.int64)
     for _, (tops, more) in stack.map(lambda block: count_in_bins(block.values[0][block.valid], edges), counting):
         highest, counts = np.maximum(highest, tops), counts + more

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ..common.arrays import Bools, Floats, Ints
+from ..common.arrays import Bools, Floats, Ints, share_below
 from ..common.progress import Progress
 from ..errors import HeadscarpError
 from ..raster.features import Features, as_text
@@ -84,9 +84,9 @@ class YesNoField:
                 raise self._error(UNDESCRIBED)
             return
         stands_out, differs, error = False, False, np.sqrt((1 / counts).sum() / 12)
-        for own, reference in zip(values, np.sort(ground, axis=1), strict=True):
-            ranks = (np.searchsorted(reference, own, "left") + np.searchsorted(reference, own, "right")) / 2
-            shifts = np.array([ranks[side].mean() / len(reference) - 0.5 for side in sides])
+        for own, reference in zip(values, ground, strict=True):
+            ranks = share_below(own, reference)
+            shifts = np.array([ranks[side].mean() - 0.5 for side in sides])
             weaker, stronger = shifts[np.argsort(np.abs(shifts))]
             # A rank has a variance of at most 1/12. Four standard errors allow for trying many factors.
             if abs(stronger - weaker) > 4 * error and weaker / stronger < 0.3:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..common.arrays import Bools, Ints
+from ..common.arrays import Bools, Ints, linked_groups
 from ..common.progress import Progress
 from ..geometry.grid import Grid
 from ..geometry.shapes import Shapes
@@ -33,7 +33,6 @@ def separated(shapes: Shapes, may_split: Bools, grid: Grid, progress: Progress) 
 
 
 def _near_groups(shapes: Shapes, is_candidate: Bools, grid: Grid) -> Ints:
-    from scipy.sparse import coo_array, csgraph
     from scipy.spatial import KDTree
 
     chosen = is_candidate[shapes.part]
@@ -43,5 +42,4 @@ def _near_groups(shapes: Shapes, is_candidate: Bools, grid: Grid) -> Ints:
     # A third axis keeps the parts of different features out of each other's reach.
     places = np.column_stack([rows[:, 1:], 2.0 * NEAR * shapes.feature[part]])
     first, second = part[KDTree(places).query_pairs(NEAR, output_type="ndarray")].T
-    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(len(is_candidate),) * 2)
-    return csgraph.connected_components(links, directed=False)[1]
+    return linked_groups(first, second, len(is_candidate))

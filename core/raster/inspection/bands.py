@@ -36,7 +36,7 @@ class DemRules:
 def inspect(bands: Sequence[Band], grid: Grid, rules: DemRules, progress: Progress) -> list[Band]:
     """Return the bands as they are to be read, and note whatever is decided about one."""
     inspections = [_Inspection(band, grid, rules) for band in bands]
-    wanted = [one for one in inspections if one.band.is_dem or not one.band.nodata_is_known & one.band.kind_is_known]
+    wanted = [i for i in inspections if i.band.is_dem or not (i.band.nodata_is_known and i.band.kind_is_known)]
     run_jobs([one.run for one in wanted], progress)
     for inspection in wanted:
         inspection.compare(wanted)

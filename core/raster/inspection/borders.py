@@ -11,7 +11,6 @@ from ...geometry.grid import Window
 from ..band import Band
 from .patches import PATCH, Overview, Patches, commonest, median_or
 
-AROUND = np.ones((3, 3), bool)
 # The share of the edge that padding takes. A class, or one step of a stepped layer, can fill a side by right.
 EDGE_SHARE, STEPPED_EDGE_SHARE = 0.2, 0.6
 ALL_ROUND = 0.8
@@ -172,11 +171,13 @@ class EdgePatch:
         """Inner patches of the value that have a wall all round, as where the clip polygon has a hole."""
         from scipy import ndimage
 
+        from ...terrain.neighbours import CONNECTED
+
         inner = (self.values == self.value) & ~self.cells
         steps = np.abs(np.diff(np.where(self._data, self.values, np.nan), axis=1))
         rises = ndimage.minimum_filter(np.where(self._data, np.abs(self.values - self.value), np.inf), 3)
         gentle = inner & (rises < 3 * median_or(steps[steps > 0], np.inf))
-        return inner & ~ndimage.binary_propagation(gentle, AROUND, inner) & (not self.is_stepped)
+        return inner & ~ndimage.binary_propagation(gentle, CONNECTED, inner) & (not self.is_stepped)
 
 
 def suspect_sea(patches: Patches, scale: float, offset: float) -> float | None:
@@ -247,10 +248,9 @@ def _edge_cells(values: Floats) -> Bools:
 
 
 def _reaching_edge(cells: Bools) -> Bools:
-    from scipy import ndimage
+    from ...terrain.neighbours import reaching_frame
 
-    labels, _ = ndimage.label(np.pad(cells, 1, constant_values=True), AROUND)
-    return labels[1:-1, 1:-1] == labels[0, 0]
+    return reaching_frame(np.pad(cells, 1, constant_values=True))[1:-1, 1:-1]
 
 
 def _grown(cells: Bools, reach: int) -> Bools:

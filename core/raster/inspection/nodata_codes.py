@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...common.arrays import Floats
+from ...common.text import exact
 from ...data.factor import FLAT, Kind
 from ...errors import HeadscarpError
 from ...geometry.grid import Window
@@ -30,7 +31,7 @@ _scanning = threading.Lock()
 
 def is_marker(value: float) -> bool:
     """Return whether a number is a usual code: all nines, or the limit of an integer type."""
-    return value in TYPE_LIMITS or bool(re.fullmatch(r"-?99+(\.9+)?", _digits(value)))
+    return value in TYPE_LIMITS or bool(re.fullmatch(r"-?99+(\.9+)?", exact(value)))
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class CodeRule:
     def _is_flag(self, value: float, lowest: float) -> bool:
         """Where nothing else is negative, −1, −9 and −9.9 need no gap."""
         pattern = r"-9(\.9+)?" if self.minus_one_is_usual else r"-9(\.9+)?|-1"
-        return value < 0 <= lowest and bool(re.fullmatch(pattern, _digits(value)))
+        return value < 0 <= lowest and bool(re.fullmatch(pattern, exact(value)))
 
     def _is_below_zero(self, value: float, lowest: float, span: float) -> bool:
         """A lone negative value, or a 0, that lies well below a layer of positive values."""
@@ -109,11 +110,11 @@ class NodataCodes:
     def suspected(cls, band: Band, region: Window, patches: Patches) -> "NodataCodes":
         """Fit the rule to the band's patches, and find the codes that are evident in them."""
         distinct, zeros = patches.distinct, patches.count(0)
-        if len(distinct) <= FEW_VALUES:
+        is_few = len(distinct) <= FEW_VALUES
+        if is_few:
             step = median_or(np.diff(distinct[[not is_marker(value) for value in distinct.tolist()]]), 1)
         else:
             step = patches.step
-        is_few = len(distinct) <= FEW_VALUES
         zero_is_usual = is_few or 2 * zeros > len(patches.ordered)
         named = [FLAT] if band.factor.kind is Kind.CIRCULAR else list(band.factor.labels)
         rule = CodeRule(step, zero_is_usual, named=named, minus_one_is_usual=True)
@@ -181,7 +182,7 @@ def ask_about(band: Band, stored: float, where: str, if_nodata: str) -> Headscar
 
 def codes_note(band: Band) -> str:
     """Return the note that names the codes that were found in a band."""
-    codes = " and ".join(map(_digits, sorted(band.codes_found)))
+    codes = " and ".join(map(exact, sorted(band.codes_found)))
     return (
         f"'{band.factor.name}' holds {codes}, far from its other values. Those cells are read as nodata. "
         + how_to_keep(band.raster.title)
@@ -210,10 +211,6 @@ def _ends_at_north(distinct: Floats) -> bool:
     return bool(len(distinct) and 315 <= distinct[-1] <= 360)
 
 
-def _digits(value: float) -> str:
-    return np.format_float_positional(np.float32(value), trim="-")
-
-
 def _is_round(value: float) -> bool:
     """A code is typed, so it has few digits. A measurement far out in a tail has as many as its type holds."""
-    return len(_digits(value).replace(".", "").strip("-0")) <= 5 or is_marker(value)
+    return len(exact(value).replace(".", "").strip("-0")) <= 5 or is_marker(value)

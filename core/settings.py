@@ -91,6 +91,7 @@ class Settings(Checked):
     sampling: str = choice("auto", ("auto", "centre", "highest", "all"))
     non_landslide_ratio: float = number(0.0, 0, 1000)
     buffer: float = number(0.0, 0, 100_000)
+    hold_constant: Sequence[str] = ()
     encoding: str = choice("auto", ("auto", "raw", "frequency_ratio"))
     factor_classification: str = choice("quantile", CUTS)
     factor_classes: int = number(5, 2, MAX_CLASSES)

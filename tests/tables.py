@@ -28,7 +28,7 @@ def design(strength=8, count=1500, **choices):
     values = generator.random((2, count), np.float32)
     fails = generator.random(count) < 1 / (1 + np.exp(1 - strength * (values[0] - 0.6)))
     table = samples(range(count), np.cumsum(fails) * fails, 5000 * generator.random((2, count)), values)
-    split, landslides = split_landslides(Landslides.from_samples(table[fails]), settings, "the table")
+    split, landslides = split_landslides(Landslides.from_samples(table[fails]), settings, 5000.0**2, "the table")
     stable = table[~fails]
     stable.fold[:] = split.folds_at(stable.id, *stable.place)
     classes, ground = cut_factors(FACTORS, values, settings, {}), []
@@ -38,3 +38,10 @@ def design(strength=8, count=1500, **choices):
     training = TrainingSet(classes, ground, landslides, stable, stable[:0], False, 0, 0)
     test = landslides.representatives + stable
     return SamplingDesign(settings.validation, split, training, test[test.fold > 0], table, table, len(landslides))
+
+
+def labelled(landslides, others, seed=0):
+    """Samples for a test, the landslides first. They lie far apart, and in no order."""
+    count = landslides + others
+    place = 1000.0 * np.array(np.divmod(np.random.default_rng(seed).permutation(count), 20))
+    return samples(range(count), np.arange(1, count + 1) * (np.arange(count) < landslides), place)

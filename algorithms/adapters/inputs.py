@@ -32,7 +32,7 @@ from .layers import VectorSource, as_raster
 
 Record = TypeVar("Record")
 
-NAME_LISTS = ("FACTOR_NAMES", "EXCLUDE", "CONTINUOUS", "DISTANCE_NAMES", "MAP_NAMES")
+NAME_LISTS = ("FACTOR_NAMES", "EXCLUDE", "CONTINUOUS", "HOLD_CONSTANT", "DISTANCE_NAMES", "MAP_NAMES")
 INVENTORIES = ("INVENTORY", "TEST_INVENTORY")  # Any of their fields may be a label.
 NUMBER = r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?"
 

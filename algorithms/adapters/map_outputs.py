@@ -60,10 +60,11 @@ def write_model(result: MapResult, outputs: Outputs, progress: Progress) -> None
 
 def write_verdict(result: MapResult, metrics: Mapping[str, Any], outputs: Outputs, progress: Progress) -> None:
     """Log the verdict on a map, set the AUC output, and write the metrics if they were asked for."""
-    from ...core.report.sections.verdict import headline, largest_landslide
+    from ...core.report.sections.cautions import warnings
+    from ...core.report.sections.verdict import headline
 
     progress.log(headline(result) + (f" Test AUC: {result.auc:.3f}." if result.test else ""))
-    for warning in largest_landslide(result):
+    for warning in warnings(result):
         progress.log(warning)
     outputs.results["AUC"] = result.auc
     if "METRICS" in outputs:

@@ -9,6 +9,7 @@ from ..parameters.kinds import Parameter, advanced, raster_output
 from .base import ModelAlgorithm
 
 if TYPE_CHECKING:
+    from ...core.common.arrays import Floats
     from ...core.mapping.result import MapResult
     from ...core.mapping.score_raster import OutputLayer, OutputLayers
     from ...core.model_file.model import Model
@@ -58,17 +59,17 @@ class FuzzyAlgorithm(ModelAlgorithm):
         from ..adapters import styles
 
         if "RULES" in run.outputs and result.model:
-            output_layer = _deciding_rule(result.model)
+            output_layer = _deciding_rule(result.model, result.design.map_sample.values)
             run.outputs.style("RULES", styles.categories(output_layer.factor.labels, output_layer.colours))
 
 
-def _deciding_rule(model: Model) -> OutputLayer:
+def _deciding_rule(model: Model, ground: Floats) -> OutputLayer:
     from ...core.data.factor import Factor, Kind
     from ...core.mapping.score_raster import OutputLayer
     from ...core.methods.fuzzy.rule_text import RuleText
 
-    rule_text = RuleText.from_scorer(model.scorer)
-    labels = {float(n): f"{n}. {rule_text.sentence(rule)}" for n, rule in enumerate(rule_text.base.rules, 1)}
+    rule_text = RuleText.from_scorer(model.scorer, ground)
+    labels = {float(n): f"{n}. {sentence}" for n, sentence in enumerate(rule_text.sentences, 1)}
     factor = Factor("Deciding rule", Kind.CATEGORICAL, labels)
     return OutputLayer(factor, lambda values: rule_text.deciding(values) + 1, rule_text.colours())
 

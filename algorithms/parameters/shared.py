@@ -181,8 +181,13 @@ def training(cells: str, classification: str = Settings.classification) -> list[
     same = "By default the field of the same name as for the landslides, if it has one."
     label = "Field that marks test landslide (1) or stable (0)"
     labels = kinds.field("TEST_LABEL_FIELD", label, same, of="TEST_INVENTORY")
+    held = (
+        "Their names, with commas between, such as the distance to the roads from which landslides were recorded. "
+        "Each is fitted, and then held at one value in the map. Do not name a factor that causes landslides."
+    )
     return [
         *validation(),
+        setting("HOLD_CONSTANT", "Factors that describe where people looked", held),
         *advanced(kinds.vector("TEST_INVENTORY", "Landslides for testing", later, optional=True), labels),
         *factor_classes(),
         *advanced(*map_classes(True, classification)),

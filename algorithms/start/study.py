@@ -3,7 +3,7 @@
 from ...core.methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
 from ..base import Algorithm, Group, Run
 from ..parameters import shared
-from ..parameters.kinds import Parameter, advanced, folder_output, setting
+from ..parameters.kinds import Parameter, advanced, folder_output, setting, vectors
 
 
 class Study(Algorithm):
@@ -12,7 +12,7 @@ class Study(Algorithm):
     It derives terrain factors, and factors from any roads, faults, geology and land cover that you give. It then
     tests several methods on the same held-out regions, and compares them in the report.
 
-    It recommends the <i>ensemble</i>, which is fixed beforehand. Without that, it picks the best method, and
+    It maps with the <i>ensemble</i>, which is fixed beforehand. Without that, it picks the best method, and
     states an AUC that the picking has not flattered.
 
     Give the <i>surveyed area</i> if landslides were mapped in only part of the DEM. Use layers from before the
@@ -28,9 +28,14 @@ class Study(Algorithm):
 
     def parameters(self) -> list[Parameter]:
         methods = "By default one of each family, the baselines and the ensemble. 'all' takes some minutes."
+        recorded = (
+            "Give them if landslides far from them were often missed. The distance to them is fitted, and then held "
+            "constant, so that the map does not follow them. If they cause the landslides, give them for distances."
+        )
         return [
             *shared.dem("It gives the grid and the terrain factors. One finer than 5 m is averaged to that.", False),
             *shared.inventory(),
+            vectors("RECORDED_FROM", "Roads, paths or settlements that landslides were recorded from", recorded),
             *shared.sources(),
             *shared.factors(further=True),
             setting("METHODS", "Methods to compare", methods, of=StudyOptions),
@@ -43,6 +48,7 @@ class Study(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
+        from ...core.report.sections.recommendation import factors_given, recommendation
         from ...core.settings import TerrainSettings
         from ...core.workflow.study import run_study
         from ...core.workflow.study_factors import VectorLayers
@@ -52,9 +58,9 @@ class Study(Algorithm):
         studying, reporting = progress.split(5, "REPORT" in outputs)
         layers, inventories, settings = inputs.for_training(progress)
         rasters = map_outputs.rasters(outputs, map_outputs.novelty(outputs))
-        vectors, options = inputs.build(VectorLayers, progress), inputs.build(StudyOptions, progress)
+        sources, options = inputs.build(VectorLayers, progress), inputs.build(StudyOptions, progress)
         terrain, folder = inputs.build(TerrainSettings, progress), outputs.folder("FOLDER")
-        study = run_study(layers, inventories, rasters, vectors, settings, options, terrain, folder, studying)
+        study = run_study(layers, inventories, rasters, sources, settings, options, terrain, folder, studying)
         for path, derived in study.factor_files.items() if "FOLDER" in outputs else ():
             styles.save_beside(path, map_outputs.factor_style(derived))
         for path, id in study.map_files.items():
@@ -62,7 +68,8 @@ class Study(Algorithm):
         progress.log(f"Collinear factors, which are kept: {', '.join(study.collinearity.flagged) or 'none'}.")
         for summary in study.summaries.values():
             progress.log(str(summary))
-        progress.log(f"Recommended: {study.summaries[study.recommended].name}.")
+        for line in (*factors_given(study), recommendation(study)):
+            progress.log(line)
         map_outputs.write_model(study.result, outputs, reporting.still())
         map_outputs.write_verdict(study.result, study.metrics(), outputs, progress)
         if "REPORT" in outputs:

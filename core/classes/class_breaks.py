@@ -10,6 +10,7 @@ from ..errors import HeadscarpError
 from ..settings import LANDSLIDE_SHARES, Settings
 from .breaks import find_breaks
 from .histogram import Histogram
+from .landslide_shares import holding_shares
 
 NEEDS_TEST = "landslide_share needs held-out landslides. Choose another CLASSIFICATION, or a VALIDATION."
 NAMES = {
@@ -37,14 +38,17 @@ class ClassBreaks:
                 f"BREAKS is set, but CLASSIFICATION is {self.classification}. Choose manual, or clear BREAKS."
             )
 
-    def breaks(self, histogram: Histogram, held_out_scores: Floats | None = None) -> Floats:
-        """Return the breaks for a map with this histogram. Only landslide_share needs the held-out scores."""
+    def breaks(self, histogram: Histogram, held_out_scores: Floats | None = None, design_effect: float = 1) -> Floats:
+        """Return the breaks for a map with this histogram.
+
+        Only landslide_share needs the held-out landslides' scores, and how many of them are worth one independent one.
+        """
         if self.classification == "manual":
             return self._typed
         if self.classification == "landslide_share":
             if held_out_scores is None:
                 raise HeadscarpError(NEEDS_TEST)
-            return _holding_shares(held_out_scores, self._typed)
+            return holding_shares(histogram, held_out_scores, self._typed, design_effect)
         found = find_breaks(histogram, self.classification, self.count)
         if self.classification != "equal" and len(histogram.values) > self.count:
             found = _all_filled(histogram, found, self.count)
@@ -86,14 +90,6 @@ def _all_filled(histogram: Histogram, breaks: Floats, count: int) -> Floats:
         off_middle = np.abs(2 * reached[start + 1 : stop] - reached[start] - reached[stop])
         edges = np.insert(edges, largest + 1, start + 1 + off_middle.argmin())
     return values[edges[1:-1] - 1]
-
-
-def _holding_shares(scores: Floats, cumulative: Floats) -> Floats:
-    """Return the breaks nearest to these shares. Tied scores stay together, and the top class is never empty."""
-    values, counts = np.unique(scores, return_counts=True)
-    breaks = np.append(np.nextafter(values[0], -np.inf, dtype=np.float32), values[:-1])
-    below = (np.cumsum(counts) - counts) / counts.sum()
-    return breaks[np.abs(below - cumulative[:, None]).argmin(axis=1)]
 
 
 def _cumulative_shares(typed: str, count: int) -> Floats:

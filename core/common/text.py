@@ -35,3 +35,8 @@ def normalised(name: str) -> str:
 def folded(name: str) -> str:
     """Return the form of a name that is compared when case does not matter."""
     return normalised(name).casefold()
+
+
+def percent(share: float) -> str:
+    """Format a share as a whole percentage, without rounding a small one down to 0."""
+    return "under 1\u00a0%" if 0 < share < 0.005 else f"{100 * share:.0f}\u00a0%"

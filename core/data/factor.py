@@ -40,6 +40,7 @@ class Factor:
     high: float = 0
     codes: tuple[float, ...] = ()
     typical_size: float = 0  # The median size of its values that are not 0, if it is known.
+    held_at: float | None = None  # If it describes where people looked: its one value in the map.
 
     @property
     def caption(self) -> str:

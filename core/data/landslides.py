@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..common.arrays import Floats, Ints, least_of_each, linked_groups
+from ..common.arrays import Bools, Floats, Ints, among, least_of_each, linked_groups
+from .proximity import count_near
 from .samples import Samples
 
 
@@ -28,11 +29,15 @@ class Landslides:
         """Return a copy in which each landslide's highest sample is its representative."""
         return replace(self, representatives=self.samples[least_of_each(self.samples.landslide, -elevation)])
 
-    def groups(self) -> Ints:
-        """Number the landslides from 0, with one number for those that share ground. A split never parts them."""
+    def sharing_ground(self) -> Ints:
+        """Number the landslides from 0, with one number for those that overlap."""
         _, first, which = np.unique(self.samples.id, return_index=True, return_inverse=True)
         own = self.samples.landslide - 1
         return linked_groups(own, own[first][which], len(self))
+
+    def near(self, others: Samples) -> Bools:
+        """Return whether each landslide touches or nearly touches any of these samples."""
+        return among(self.representatives.landslide, self.samples.landslide[count_near(self.samples, others) > 0])
 
     def in_folds(self, fold: Ints) -> "Landslides":
         """Return a copy in which every sample has its landslide's fold. `fold` has one entry per landslide."""

@@ -1,10 +1,12 @@
 """The table of samples."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..common.arrays import Bools, Floats, Ints
+from .factor import Factor
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,14 @@ class Samples:
         _, first = np.unique(self.id, return_index=True)
         return self if len(first) == len(self) else self[np.sort(first)]
 
+    def only(self, rows: Sequence[int]) -> "Samples":
+        """Keep the values of some of the factors."""
+        return replace(self, values=self.values[list(rows)])
+
+    def as_mapped(self, factors: Sequence[Factor]) -> "Samples":
+        """Return the samples as the map sees them, with each factor that is held constant at its one value."""
+        return replace(self, values=as_mapped(self.values, factors, factors))
+
     def __len__(self) -> int:
         return len(self.id)
 
@@ -42,3 +52,17 @@ class Samples:
     def __add__(self, other: "Samples") -> "Samples":
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return Samples(*(np.concatenate(pair, axis=-1) for pair in pairs))
+
+
+def as_mapped(values: Floats, given: Sequence[Factor], wanted: Sequence[Factor]) -> Floats:
+    """Return the values of the wanted factors, from values of the given ones along the first axis.
+
+    A factor that is held constant has that value everywhere, and need not be given.
+    """
+    rows = {factor.name: row for row, factor in enumerate(given)}
+    if list(rows) == [factor.name for factor in wanted if factor.held_at is None] and len(wanted) == len(given):
+        return values
+    found = np.empty((len(wanted), *values.shape[1:]), values.dtype)
+    for out, factor in zip(found, wanted, strict=True):
+        out[...] = values[rows[factor.name]] if factor.held_at is None else factor.held_at
+    return found

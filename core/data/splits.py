@@ -5,13 +5,15 @@ from math import ceil
 
 import numpy as np
 
-from ..common.arrays import Floats, Ints, scramble
+from ..common.arrays import Bools, Floats, Ints, least_of_each, scramble
 from ..errors import HeadscarpError
 from ..settings import Settings
 from .landslides import Landslides, mean_of_each
+from .proximity import near_groups
 from .samples import Samples
 
 CLUSTERED_POINTS = 5000  # More would only slow k-means down.
+WIDEST_GROUP = 0.25  # Of the square root of the surveyed area. A wider group would swamp its fold.
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,14 @@ class RandomSplit:
         return (scramble(ids, salt=2 * self.seed + 2) < int(self.share * 2**64)).view(np.uint8)
 
     def group_folds(self, group: Ints, samples: Samples) -> Ints:
-        """Find the fold of each sample, where those of one group stay together."""
-        count = group.max(initial=-1) + 1
-        held = np.clip(round(self.share * count), 1, count - 1) if self.share else 0
-        return (np.random.default_rng(self.seed).permutation(count) < held).astype(int)[group]
+        """Find the fold of each sample. Whole groups are held out in random order, as long as they fit the share."""
+        sizes = np.bincount(group)
+        is_held, wanted = np.zeros(len(sizes), int), min(max(round(self.share * len(group)), 1), len(group) - 1)
+        order = np.argsort(np.random.default_rng(self.seed).permutation(len(sizes))) if self.share else sizes[:0]
+        for number, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
+            if size <= wanted:
+                is_held[number], wanted = 1, wanted - size
+        return is_held[group]
 
 
 @dataclass(frozen=True)
@@ -83,24 +89,57 @@ class SpatialSplit:
 Split = RandomSplit | SpatialSplit
 
 
-def split_landslides(landslides: Landslides, settings: Settings, name: str) -> tuple[Split, Landslides]:
-    """Make the split that the settings ask for, and return it with the landslides in their folds."""
-    group, samples = landslides.groups(), landslides.representatives
-    share = settings.test_share / 100 if settings.validation == "random" else 0
+def split_landslides(landslides: Landslides, settings: Settings, area: float, name: str) -> tuple[Split, Landslides]:
+    """Make the split that the settings ask for, and return it with the landslides in their folds.
+
+    Landslides that touch or nearly touch stay in one fold, unless their chain runs across much of the surveyed `area`.
+    """
+    if settings.validation == "none":
+        return RandomSplit(0, settings.seed), landslides
+    samples, widest = landslides.representatives, WIDEST_GROUP * area**0.5
+    overlapping, group = landslides.sharing_ground(), near_groups(landslides.samples, landslides.samples.landslide - 1)
+    centres = _group_centres(overlapping, samples)
+    group = _divided(group, samples, widest, ((centres - centres.min(axis=0)) // widest).astype(np.int64)[overlapping])
+    share = settings.test_share / 100
     needed, remedy = {
         "spatial": (2 * settings.folds, " Lower FOLDS, or choose VALIDATION random."),
         "random": (max(5, ceil(2 / (1 - share))), ""),
-        "none": (1, ""),
     }[settings.validation]
     if (count := group.max() + 1) < needed:
+        joined = " Those that touch or nearly touch count as one." * bool(count < len(landslides))
         raise HeadscarpError(
             f"Too few landslides: {name} has {count} separate ones on the map, and {settings.validation} "
-            f"validation needs at least {needed}. Add landslides.{remedy}"
+            f"validation needs at least {needed}.{joined} Add landslides.{remedy}"
         )
     split: Split = RandomSplit(share, settings.seed)
     if settings.validation == "spatial":
-        split = SpatialSplit.around(_group_centres(group, samples), settings.folds, settings.seed)
+        split = SpatialSplit.around(centres, settings.folds, settings.seed)
     return split, landslides.in_folds(split.group_folds(group, samples))
+
+
+def stable_folds(points: Samples, split: Split, area: float) -> Ints:
+    """Find the fold of each stable point. Near ones stay together, unless they are so dense that all are near."""
+    group = near_groups(points, np.arange(len(points)))
+    return split.group_folds(_divided(group, points, WIDEST_GROUP * area**0.5, points.id[:, None]), points)
+
+
+def testable(landslides: Landslides, split: Split) -> Bools:
+    """Return whether each landslide is held out, and is near none that trains the model of its fold."""
+    samples, fold = landslides.samples, landslides.representatives.fold
+    found = fold > 0
+    for number in split.folds:
+        own = Landslides(samples[samples.fold == number], landslides.representatives[fold == number])
+        found[fold == number] = ~own.near(samples[samples.fold != number])
+    return found
+
+
+def _divided(group: Ints, samples: Samples, widest: float, parts: Ints) -> Ints:
+    """Divide each group that is too wide by its samples' `parts`, which are given by (sample, key)."""
+    spans = [axis[least_of_each(group, -axis)] - axis[least_of_each(group, axis)] for axis in samples.place]
+    is_wide = (np.maximum(*spans) > widest)[group]
+    if not is_wide.any():
+        return group
+    return np.unique(np.column_stack([group, parts * is_wide[:, None]]), axis=0, return_inverse=True)[1].ravel()
 
 
 def _group_centres(group: Ints, samples: Samples) -> Floats:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Floats, Ints
-from .factor import Factor
+from .factor import Factor, Role
 from .factor_classes import FactorClasses
 from .landslides import Landslides
 from .samples import Samples
@@ -40,12 +40,26 @@ class TrainingSet:
         """The factors, in the order of the samples' values."""
         return [classes.factor for classes in self.factor_classes]
 
+    @property
+    def plain_rows(self) -> list[int]:
+        """The rows of the factors other than those of context, or none if no such factor varies in the map."""
+        plain = {row: factor for row, factor in enumerate(self.factors) if factor.role is not Role.CONTEXT}
+        return list(plain) if any(factor.held_at is None for factor in plain.values()) else []
+
     def without(self, fold: int) -> "TrainingSet":
         """Return the training set without the samples and the ground of one fold."""
         ground = [counts * (np.arange(len(counts)) != fold)[:, None] for counts in self.ground]
         given, drawn = (samples[samples.fold != fold] for samples in (self.given_stable, self.drawn_stable))
         landslides = self.landslides.without(fold)
         return replace(self, ground=ground, landslides=landslides, given_stable=given, drawn_stable=drawn)
+
+    def only(self, rows: Sequence[int]) -> "TrainingSet":
+        """Return the training set with some of its factors."""
+        landslides = Landslides(self.landslides.samples.only(rows), self.landslides.representatives.only(rows))
+        given, drawn = self.given_stable.only(rows), self.drawn_stable.only(rows)
+        narrowed = replace(self, landslides=landslides, given_stable=given, drawn_stable=drawn)
+        classes, ground = [self.factor_classes[row] for row in rows], [self.ground[row] for row in rows]
+        return replace(narrowed, factor_classes=classes, ground=ground)
 
     def resampled(self, generator: np.random.Generator) -> "TrainingSet":
         """Return a bootstrap resample of whole landslides and given points, with a new draw of stable ground."""

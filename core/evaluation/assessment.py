@@ -23,6 +23,7 @@ class Assessment:
     train: Skill | None
     test: Skill | None
     classes: Sequence[ClassRow]
+    is_cut_by_shares: bool = False  # Whether the classes were cut to hold set shares of the held-out landslides.
     method: Method | None = None
     cross_validation: CrossValidation | None = None  # The model's own, even where `test` allows for having chosen it.
     uncertainty: Uncertainty | None = None
@@ -42,16 +43,24 @@ class Assessment:
         """The factors, in the order of the samples' values."""
         return self.design.everything.factors
 
+    @property
+    def held(self) -> list[Factor]:
+        """The factors that are held constant in the map."""
+        return [factor for factor in self.factors if factor.held_at is not None]
+
     def metrics(self) -> dict[str, Any]:
         """Return the figures of the METRICS output, as JSON data."""
         return {
             "method": self.method and self.method.id,
             "validation": self.validation,
             "factors": [factor.name for factor in self.factors] if self.method else [],
+            "held_constant": {factor.name: factor.held_at for factor in self.held},
             "landslides": {"given": self.design.given_landslides, "used": len(self.design.everything.landslides)},
             "non_landslides": len(self.design.everything.stable_samples()),
+            "test_non_landslides_from": self.test and self.design.test_source,
             "train": self.train and self.train.to_record(),
             "test": self.test and self.test.to_record(),
+            "thresholds": list(self.cross_validation.thresholds) if self.cross_validation else [],
             "classes": [asdict(row) for row in self.classes],
             **({"uncertainty": self.uncertainty.to_record()} if self.uncertainty else {}),
         }

@@ -55,7 +55,9 @@ class CrossValidation:
             if split.holds_out_ground:
                 scorer = scorers[fold]
                 area = scorer.score(ground[region == fold].values)
-                threshold = _fit_to_training(scorer, design.training(fold), area)[1] if scorer.is_index else threshold
+                threshold = scorer.threshold
+                if scorer.is_index:
+                    threshold = _fit_to_training(scorer, design.training(fold), area)[1]
             scored = ScoredSamples(samples, scorer.score(samples.values), area)
             found = scored.sides().landslides
             held_out.append(found if scorer is final else carry_over(found, scorer.score(whole_map), final_map))
@@ -79,5 +81,5 @@ def fit_one(fit: Fit, design: SamplingDesign, number: int, progress: Progress) -
 def _fit_to_training(scorer: Scorer, training: TrainingSet, area_score: Floats) -> tuple[ScoredSamples, float]:
     """Score the training set, with one sample per landslide as in a test, and choose a threshold."""
     samples = training.landslides.representatives.distinct() + training.stable_samples()
-    scored = ScoredSamples(samples, scorer.score(samples.values), area_score)
-    return scored, scored.sides().best_threshold() if scorer.is_index else 0.5
+    scored = ScoredSamples(samples, scorer.score(samples.as_mapped(training.factors).values), area_score)
+    return scored, scored.sides().best_threshold() if scorer.is_index else scorer.threshold

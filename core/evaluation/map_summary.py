@@ -41,7 +41,7 @@ class MapSummary:
         """
         train, test = skills
         histogram = Histogram.from_values(area)
-        breaks = rule.breaks(histogram, held_out)
+        breaks = rule.breaks(histogram, held_out, test.estimate.design_effect if test else 1)
         trained = train.sides[0].landslides if train else None
         rows = class_table(breaks.tolist(), histogram, histogram.counts_between(breaks), None, held_out, trained)
         return cls(name, train, test, rows, lambda values: count_below(score(values), breaks), usual_range(area))
@@ -56,9 +56,12 @@ class MapSummary:
 
 
 def compare(tests: dict[str, Skill | None]) -> SignificanceTests | None:
-    """Test whether the maps differ significantly. Return None if fewer than two of them have a test."""
-    sides = {name: test.sides for name, test in tests.items() if test}
-    return SignificanceTests.from_scores(sides) if len(sides) > 1 else None
+    """Test whether maps with the same test samples differ. Return None if fewer than two of them have a test."""
+    tested = {name: test.folds for name, test in tests.items() if test}
+    if len(tested) < 2:
+        return None
+    scores = {name: [fold.score for fold in folds] for name, folds in tested.items()}
+    return SignificanceTests.from_scores([fold.samples for fold in next(iter(tested.values()))], scores)
 
 
 def ranked(summaries: Sequence[MapSummary]) -> list[MapSummary]:

@@ -1,7 +1,7 @@
 """The comparison of several methods on the same folds."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice, product
 from typing import TypeVar
@@ -36,11 +36,11 @@ class MethodComparison:
 
     @classmethod
     def from_ids(cls, ids: Sequence[str], settings: Settings) -> "MethodComparison":
-        """Configure each method with its default options, and record those that cannot run as failures."""
+        """Configure each method with its defaults and the factors that suit it. Those that cannot run are failures."""
         comparison = cls(settings)
         for id in ids:
             if configured := comparison._attempt(id, METHODS[id].configured, settings):
-                comparison.methods[id] = configured
+                comparison.methods[id] = replace(configured, takes_context=configured.method.takes_context)
         comparison._check(comparison.methods)
         return comparison
 

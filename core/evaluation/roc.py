@@ -1,17 +1,12 @@
-"""ROC curves, the area under them, and its sampling error. Ties count as half."""
+"""ROC curves, and the area under them. Ties count as half."""
 
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from ..common.arrays import Floats, share_below
 
-Z95 = NormalDist().inv_cdf(0.975)
-CHANCE_VARIANCE = 1 / 12  # Of a placement, when scores are guesses.
-# Each fold's landslides train the other folds' models, so the folds err together, the more so the fewer the landslides.
-SHARED_ERROR = 15  # With this many, the variance is twice that of independent folds. Set on simulated inventories.
 CURVE_STEPS = np.linspace(0, 1, 401)
 
 
@@ -60,37 +55,3 @@ def mean_curve(folds: Sequence[Scores]) -> Floats | None:
     """Return the mean ROC curve of the complete folds, or None if there are none."""
     curves = [fold.curve() for fold in folds if fold.complete]
     return np.mean(curves, axis=0) if curves else None
-
-
-def auc_interval(folds: Sequence[Scores]) -> tuple[float, float]:
-    """Return the 95 % sampling interval of the mean fold AUC. It is built on the logit, to stay within 0 to 1."""
-    auc = float(np.mean([fold.auc() for fold in folds]))
-    error = _standard_error([fold.placements() for fold in folds])
-    inner = np.clip(auc, min(error, 0.5), max(1 - error, 0.5))
-    ends = np.log(inner / (1 - inner)) + np.array([-1, 1]) * Z95 * error / (inner * (1 - inner))
-    low, high = (1 / (1 + np.exp(-ends))).tolist()
-    return min(low, auc), max(high, auc)
-
-
-def gain_interval(folds: Sequence[Scores], others: Sequence[Scores]) -> tuple[float, float]:
-    """Return the 95 % interval of one mean fold AUC minus another, on the same samples."""
-    pairs = [(ours.placements(), theirs.placements()) for ours, theirs in zip(folds, others, strict=True)]
-    gains = [Scores(a.landslides - b.landslides, a.others - b.others) for a, b in pairs]
-    gain, error = float(np.mean([fold.landslides.mean() for fold in gains])), _standard_error(gains)
-    return gain - Z95 * error, gain + Z95 * error
-
-
-def _standard_error(placements: Sequence[Scores]) -> float:
-    """Return the standard error of the mean fold AUC.
-
-    Each fold adds one sample's worth of the variance of all folds, so that one with few landslides does not look exact.
-    """
-    variance = 0.0
-    for sides in zip(*placements, strict=True):
-        counts = np.array([len(side) for side in sides])
-        squares = np.array([side.var() for side in sides]) * counts
-        pooled = (squares.sum() + CHANCE_VARIANCE) / ((counts - 1).sum() + 1)
-        variance += ((squares + pooled) / counts**2).sum()
-    if len(placements) > 1:
-        variance *= 1 + SHARED_ERROR / sum(len(fold.landslides) for fold in placements)
-    return float(np.sqrt(variance)) / len(placements)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from ..common.arrays import Floats
-from .roc import Scores
+from ..common.arrays import Floats, share_below
+from ..data.samples import Samples
+from .sampling_error import Estimate
 
 LEVEL = 0.05
 NEGLIGIBLE = 0.002  # Placements this close differ only where Float32 has rounded two scores into one.
@@ -35,7 +36,8 @@ class SignificanceTests:
     """Friedman's test of all the maps, and the tests of each pair.
 
     A landslide's loss on a map is the share of its fold's stable cells that score above it. Friedman's and Wilcoxon's
-    tests take landslides alone, as the losses of stable cells would repeat theirs.
+    tests take landslides alone, as the losses of stable cells would repeat theirs. They take them as independent, so
+    their statistics are divided by the inflation of the variance that DeLong's test found (Rao and Scott 1981).
     """
 
     mean_ranks: dict[str, float]  # 1 is the best.
@@ -44,19 +46,21 @@ class SignificanceTests:
     pairs: Sequence[Pair]
 
     @classmethod
-    def from_scores(cls, maps: Mapping[str, Sequence[Scores]]) -> "SignificanceTests":
-        """Run the tests on each map's scores of the same samples, given fold by fold."""
-        placed: dict[str, list[Scores]] = {}
-        for name, folds in maps.items():
-            own = [fold.placements() for fold in folds]
-            placed[name] = next((other for other in placed.values() if _alike(own, other)), own)
-        losses = {name: 1 - np.concatenate([fold.landslides for fold in folds]) for name, folds in placed.items()}
-        ranks = stats.rankdata(list(losses.values()), axis=0)
-        names = list(combinations(maps, 2))
-        gains, delong = zip(*(_delong(placed[first], placed[second]) for first, second in names), strict=True)
+    def from_scores(cls, samples: Sequence[Samples], maps: Mapping[str, Sequence[Floats]]) -> "SignificanceTests":
+        """Run the tests on each map's scores of the same samples. Both are given fold by fold."""
+        scores: dict[str, Sequence[Floats]] = {}
+        losses: dict[str, Floats] = {}
+        for name, own in maps.items():
+            loss = _losses(samples, own)
+            twin = next((other for other in losses if np.abs(loss - losses[other]).max() < NEGLIGIBLE), None)
+            scores[name], losses[name] = (own, loss) if twin is None else (scores[twin], losses[twin])
+        ranks, names = stats.rankdata(list(losses.values()), axis=0), list(combinations(maps, 2))
+        gains = [Estimate.of_gain(samples, scores[first], scores[second]) for first, second in names]
         wilcoxon = [_wilcoxon(losses[second] - losses[first]) for first, second in names]
-        columns = zip(names, gains, *_with_p(delong), *_with_p(wilcoxon), strict=True)
-        chi2 = _friedman(ranks)
+        wilcoxon = [z / gain.inflation**0.5 for z, gain in zip(wilcoxon, gains, strict=True)]
+        delong = [gain.value / gain.error for gain in gains]
+        columns = zip(names, [gain.value for gain in gains], *_with_p(delong), *_with_p(wilcoxon), strict=True)
+        chi2 = _friedman(ranks) / float(np.mean([gain.inflation for gain in gains]))
         mean_ranks = dict(zip(maps, ranks.mean(axis=1).tolist(), strict=True))
         pairs = [Pair(*both, *row) for both, *row in columns]
         return cls(mean_ranks, chi2, float(stats.chi2.sf(chi2, len(maps) - 1)), pairs)
@@ -64,7 +68,7 @@ class SignificanceTests:
     def verdict(self, name: str, other: str) -> int:
         """Return 1 if the AUC of `name` is significantly above that of `other`, −1 if it is below, or else 0."""
         [pair] = (pair for pair in self.pairs if {pair.first, pair.second} == {name, other})
-        return int(np.sign(pair.auc_gain)) * (1 if pair.first == name else -1) * (pair.delong_p_holm < LEVEL)
+        return int(np.sign(round(pair.auc_gain, 3))) * (1 if pair.first == name else -1) * (pair.delong_p_holm < LEVEL)
 
     def to_record(self) -> dict[str, Any]:
         """Return the results as JSON data."""
@@ -78,8 +82,9 @@ def holm(p: Floats) -> Floats:
     return np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)[np.argsort(order)]
 
 
-def _alike(folds: Sequence[Scores], others: Sequence[Scores]) -> bool:
-    return all(np.abs(a.landslides - b.landslides).max() < NEGLIGIBLE for a, b in zip(folds, others, strict=True))
+def _losses(samples: Sequence[Samples], scores: Sequence[Floats]) -> Floats:
+    labelled = ((own.is_landslide, score) for own, score in zip(samples, scores, strict=True))
+    return 1 - np.concatenate([share_below(score[label], score[~label]) for label, score in labelled])
 
 
 def _with_p(z: Sequence[float]) -> tuple[Sequence[float], list[float], list[float]]:
@@ -97,15 +102,3 @@ def _friedman(ranks: Floats) -> float:
 def _wilcoxon(gains: Floats) -> float:
     gains = gains.round(12)  # Equal shares must tie, whatever their rounding.
     return float(stats.wilcoxon(gains, alternative="greater", method="approx").zstatistic) if gains.any() else 0.0
-
-
-def _delong(folds: Sequence[Scores], others: Sequence[Scores]) -> tuple[float, float]:
-    """Return the gain in mean fold AUC and its z, from placements (DeLong, DeLong and Clarke-Pearson 1988)."""
-    sides = [[a[side] - b[side] for a, b in zip(folds, others, strict=True)] for side in (0, 1)]
-    gain, variance = float(np.mean([part.mean() for part in sides[0]])), 0.0
-    for parts in sides:
-        pooled = np.concatenate(parts)
-        # A lone sample has no spread of its own. It takes that of all folds, or else the widest possible.
-        borrowed = pooled.var(ddof=1) if len(pooled) > 1 else 1
-        variance += sum((part.var(ddof=1) if len(part) > 1 else borrowed) / len(part) for part in parts)
-    return gain, gain * len(folds) / max(float(np.sqrt(variance)), 1e-9)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,8 @@ from ..common.arrays import Bools, Floats
 from ..data.samples import Samples
 from ..settings import SLOPING_DEGREES
 from .confusion import Confusion
-from .roc import Scores, auc_interval, gain_interval, mean_auc, mean_curve
+from .roc import Scores, mean_auc, mean_curve
+from .sampling_error import Estimate
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class SlopeCheck:
         alone = [fold.sides(slope, known) for fold, slope, known in usable]
         if (auc := mean_auc(alone)) is None:
             return None
-        gain = gain_interval([fold.sides(among=known) for fold, _, known in usable], alone)
+        parts = ((fold.samples[known], fold.score[known], slope[known]) for fold, slope, known in usable)
+        gain = Estimate.of_gain(*zip(*parts, strict=True)).interval
         sloping = mean_auc([fold.sides(among=slope >= SLOPING_DEGREES) for fold, slope, _ in usable])
         return cls(sum(len(fold.landslides) for fold in alone), auc, mean_curve(alone), gain, sloping)
 
@@ -78,10 +81,15 @@ class Skill:
         """The mean of the folds' AUCs."""
         return float(np.mean(self.fold_auc))
 
+    @cached_property
+    def estimate(self) -> Estimate:
+        """The AUC with its standard error."""
+        return Estimate.of_auc([fold.samples for fold in self.folds], [fold.score for fold in self.folds])
+
     @property
     def interval(self) -> tuple[float, float]:
         """The 95 % sampling interval of the AUC."""
-        return auc_interval(self.sides)
+        return self.estimate.logit_interval
 
     @property
     def against_area(self) -> list[Scores]:
@@ -101,6 +109,7 @@ class Skill:
         return {
             "auc": self.auc,
             "auc_ci": self.interval,
+            "design_effect": self.estimate.design_effect,
             "fold_auc": self.fold_auc,
             "rate_auc": mean_auc(self.against_area),
             "slope_only_auc": self.slope and self.slope.alone_auc,

@@ -17,6 +17,7 @@ from ..model_file.fingerprint import Fingerprint
 from ..model_file.model import Model
 from ..sampling.study_area import StudyArea
 from .class_raster import raster_histogram, write_classes
+from .distance_reliance import DistanceReliance
 from .pacing import StageTimes
 from .result import MapResult
 from .score_raster import OutputLayer, OutputLayers, write_map
@@ -48,31 +49,34 @@ class MapMaker:
     ) -> MapResult:
         """Write the rasters. The `test` to report is the method's own, unless it was chosen from several."""
         area, rasters, design = self.study_area, self.rasters, method.adapted(self.design)
-        grid, factors, refits = area.stack.grid, area.summary.factors, None
+        grid, factors, refits = area.stack.grid, design.everything.factors, None
         cells, has_refits = grid.height * grid.width, bool(rasters.uncertainty)
         times = StageTimes.estimate([method.method], cells, len(factors), method.settings, has_refits)
         third = times.classing / 3
         weights = third, times.refitting, times.mapping, 2 * third, third
         checking, refitting, mapping, counting, classing = progress.split(*weights)
-        baseline = SlopeBaseline.measure(area, test.folds if test else [], checking, factors)
-        trained_on = Fingerprint.from_landslides(design.final.landslides, grid)
+        baseline = SlopeBaseline.measure(area, design, test.folds if test else [], checking, factors)
+        marked = design.final.landslides.samples
+        trained_on = Fingerprint.from_cells(marked.landslide, marked.id, grid)
         auc = test.auc if test else None
         model = Model(method.method, factors, fitted.scorer, grid.cell_area, trained_on, (), self.derivation, auc)
-        further = {path: output_layer(model) for path, output_layer in rasters.output_layers.items()}
+        further = {path: make(model, design.map_sample.values) for path, make in rasters.output_layers.items()}
         if rasters.uncertainty:
             refits = BootstrapFits.fit(method, design.final, refitting)
             further[rasters.uncertainty] = OutputLayer(Factor("Uncertainty"), refits.spread)
         scores, preview = write_map(model, area.stack, rasters.output, mapping, further)
         histogram = raster_histogram(scores, counting)
-        breaks = self.rule.breaks(histogram, fitted.held_out).tolist()
+        effect = fitted.test.estimate.design_effect if fitted.test else 1
+        breaks = self.rule.breaks(histogram, fitted.held_out, effect).tolist()
         counts, [trained] = write_classes(scores, breaks, rasters.classes, classing), fitted.train.folds
-        surveyed = trained.area_score if area.surveyed else None
+        surveyed = trained.area_score if area.surveyed or model.needed != factors else None
         return MapResult(
             design=design,
             validation=design.validation,
             train=fitted.train,
             test=test and replace(test, slope=baseline.check),
             classes=class_table(breaks, histogram, counts, surveyed, fitted.held_out, trained.sides().landslides),
+            is_cut_by_shares=self.rule.classification == "landslide_share",
             method=method.method,
             cross_validation=fitted,
             uncertainty=Uncertainty.measure(refits, fitted.scorer, breaks, design) if refits else None,
@@ -81,4 +85,5 @@ class MapMaker:
             scores=preview,
             baseline=baseline,
             notes=progress.notes,
+            reliance=DistanceReliance.find(area.stack, design, fitted.scorer, breaks, baseline),
         )

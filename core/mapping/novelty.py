@@ -18,7 +18,7 @@ MOST_RESCALING = 20  # Typical values that differ by more are in another unit, s
 STRETCH = 1.5  # As a ratio of typical values. Percent is at least 1.7 times degrees, and feet 3.3 times metres.
 
 
-def novelty(model: Model) -> OutputLayer:
+def novelty(model: Model, ground: Floats) -> OutputLayer:
     """Return the raster that shows where the model extrapolates."""
     ranges = TrainingRanges(model.factors)
     return OutputLayer(Factor("Novelty"), ranges.count, tally=ranges.tally)

@@ -1,8 +1,9 @@
 """What a run that ends in a raster found: all that its outputs and its report are made from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..evaluation.assessment import Assessment
 from ..model_file.model import Model
 from ..raster.picking import Preview
 from ..sampling.study_area import StudyArea
+from .distance_reliance import DistanceReliance
 from .slope_baseline import SlopeBaseline
 
 
@@ -23,8 +25,17 @@ class MapResult(Assessment):
     scores: Preview
     baseline: SlopeBaseline
     notes: Sequence[str]
+    reliance: DistanceReliance | None = None
+
+    def metrics(self) -> dict[str, Any]:
+        return {**super().metrics(), "leans_on": self.reliance and asdict(self.reliance)}
+
+    @cached_property
+    def preview(self) -> Preview:
+        """A preview of the factors, as the map sees them."""
+        return self.study_area.summary.preview_of(self.factors)
 
     @cached_property
     def spread(self) -> Floats:
         """Return a preview of the uncertainty, which is empty if that was not measured."""
-        return self.study_area.summary.preview.through(self.uncertainty.spread) if self.uncertainty else np.empty(0)
+        return self.preview.through(self.uncertainty.spread) if self.uncertainty else np.empty(0)

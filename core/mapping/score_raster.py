@@ -15,6 +15,7 @@ from ..common.arrays import Floats, Ints
 from ..common.progress import Progress
 from ..data.factor import Factor
 from ..data.factor_classes import FactorClasses
+from ..data.samples import as_mapped
 from ..model_file.model import Model
 from ..raster.band import Raster
 from ..raster.opening import open_band
@@ -45,9 +46,11 @@ class OutputLayer:
     colours: Sequence[str] = ()
     method: str = ""  # If it is the map of another method than the model's.
     tally: Tally | None = None
+    factors: Sequence[Factor] = ()  # That it is computed from, if not the model's.
 
 
-OutputLayers = Mapping[Path, Callable[[Model], OutputLayer]]
+# Each is made from the model, and from a sample of the map's values by (factor, cell).
+OutputLayers = Mapping[Path, Callable[[Model, Floats], OutputLayer]]
 
 
 def write_map(
@@ -63,13 +66,15 @@ def write_map(
 ) -> tuple[Stack, Preview]:
     """Write the scores and any further rasters in one pass, and return the map as a stack and as a preview.
 
-    The stack's bands must be the model's factors, in order. `classes` needs the model's breaks.
+    The stack must have a band for each factor that is needed, under its name. `classes` needs the model's breaks.
     """
     preview, unseen = Preview(stack.grid, 1, PREVIEW_SIDE), _Unseen(model.factors)
     scores = OutputLayer(Factor("Susceptibility"), model.scorer.score, tally=Tally(unseen.count, unseen.describe))
     rasters = {path: scores, **(output_layers or {})}
     tallies = [*tallies, *(raster.tally for raster in rasters.values() if raster.tally)]
-    work = partial(_score_block, list(rasters.values()), tallies, recoding or Recoding())
+    wanted = [*model.factors, *(factor for raster in rasters.values() for factor in raster.factors)]
+    stack = stack.only({factor.name for factor in wanted if factor.held_at is None})
+    work = partial(_score_block, stack.factors, model.factors, [*rasters.values()], tallies, recoding or Recoding())
     totals: list[Any] = [0] * len(tallies)
     mapped = False
     with ExitStack() as files:
@@ -98,17 +103,24 @@ def write_map(
 
 
 def _score_block(
-    rasters: Sequence[OutputLayer], tallies: Sequence[Tally], recoding: Recoding, block: Block
+    given: Sequence[Factor],
+    factors: Sequence[Factor],
+    rasters: Sequence[OutputLayer],
+    tallies: Sequence[Tally],
+    recoding: Recoding,
+    block: Block,
 ) -> tuple[Floats, list[Any]]:
     """Compute one window of every raster, with its tallies. It has no side effect, so it can run on a worker."""
     values, valid = block.values.reshape(len(block.values), -1), block.valid.ravel()
     is_whole = valid.all()
     values = values if is_whole else values.compress(valid, axis=1)
     recoding.apply(values)
+    of_model = as_mapped(values, given, factors)
     layers = np.full((len(rasters), len(valid)), np.nan, np.float32)
     for layer, raster in zip(layers, rasters, strict=True):
-        layer[slice(None) if is_whole else valid] = raster.compute(values)
-    return layers.reshape(-1, *block.window.shape), [tally.counts(values) for tally in tallies]
+        own = as_mapped(values, given, raster.factors) if raster.factors else of_model
+        layer[slice(None) if is_whole else valid] = raster.compute(own)
+    return layers.reshape(-1, *block.window.shape), [tally.counts(of_model) for tally in tallies]
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,16 @@ import numpy as np
 
 from ..common.arrays import Floats
 from ..common.progress import Progress
+from ..data.design import SamplingDesign
 from ..data.factor import Factor, Kind, Role
+from ..evaluation.roc import Scores
 from ..evaluation.skill import ScoredSamples, SlopeCheck
 from ..raster.picking import Preview
 from ..sampling.dem_values import elevation_and_slope
 from ..sampling.study_area import StudyArea
 from .score_raster import PREVIEW_SIDE
+
+GROUND_CELLS = 4000  # Of the map, whose slope is kept.
 
 
 @dataclass(frozen=True)
@@ -21,36 +25,51 @@ class SlopeBaseline:
 
     check: SlopeCheck | None = None
     slope_source: str = ""
+    of_ground: Floats | None = None  # The slopes of the first samples of the map.
+    of_landslides: Floats | None = None
     elevation: Preview | None = None
 
     @classmethod
     def measure(
-        cls, study_area: StudyArea, tests: Sequence[ScoredSamples], progress: Progress, factors: Sequence[Factor] = ()
+        cls,
+        study_area: StudyArea,
+        design: SamplingDesign,
+        tests: Sequence[ScoredSamples],
+        progress: Progress,
+        factors: Sequence[Factor] = (),
     ) -> "SlopeBaseline":
         """Score the test samples by the DEM's slope, or else by a slope factor. With neither, the result is empty."""
+        ground, landslides = design.map_sample[:GROUND_CELLS], design.final.landslides.representatives
+        parts, elevation = [ground, landslides, *(fold.samples for fold in tests)], None
         if study_area.dem:
-            elevation = Preview(study_area.dem.grid, 1, PREVIEW_SIDE)
-            cells = np.concatenate([np.empty(0, int), *(fold.samples.id for fold in tests)])
-            _, slope = elevation_and_slope(study_area.dem, cells, progress, elevation)
-            slopes: list[Floats] = np.split(slope, np.cumsum([len(fold.samples) for fold in tests]))[:-1]
-            return cls(SlopeCheck.from_slopes(tests, slopes), "the DEM", elevation)
-        if (row := slope_row(factors)) is None:
+            elevation, source = Preview(study_area.dem.grid, 1, PREVIEW_SIDE), "the DEM"
+            _, slope = elevation_and_slope(
+                study_area.dem, np.concatenate([own.id for own in parts]), progress, elevation
+            )
+            slopes: list[Floats] = np.split(slope, np.cumsum([len(own) for own in parts]))[:-1]
+        elif (row := slope_row(factors, ground.values, landslides.values)) is not None:
+            guessed = ", whose values are those of a slope in degrees" * (factors[row].role is not Role.SLOPE)
+            slopes, source = [own.values[row] for own in parts], f"the factor '{factors[row].name}'{guessed}"
+        else:
             return cls()
-        check = SlopeCheck.from_slopes(tests, [fold.samples.values[row] for fold in tests])
-        guessed = ", which has the range of a slope in degrees" * (factors[row].role is not Role.SLOPE)
-        return cls(check, f"the factor '{factors[row].name}'{guessed}")
+        return cls(SlopeCheck.from_slopes(tests, slopes[2:]), source, slopes[0], slopes[1], elevation)
 
 
-def slope_row(factors: Sequence[Factor]) -> int | None:
-    """Find the factor with the role of slope, or else the only quantity that runs from about 0 to between 10 and 90."""
-    for row, factor in enumerate(factors):
-        if factor.role is Role.SLOPE:
-            return row
-    rows = [row for row, factor in enumerate(factors) if _looks_like_slope(factor)]
-    return rows[0] if len(rows) == 1 else None
+def slope_row(factors: Sequence[Factor], ground: Floats, landslides: Floats) -> int | None:
+    """Find the factor with the role of slope, or else one whose values on the ground are like those of a slope.
+
+    Of several, take the one that finds the landslides best, so that a wrong guess cannot flatter the map.
+    """
+    varying = {row: factor for row, factor in enumerate(factors) if factor.held_at is None}
+    rows = [row for row, factor in varying.items() if factor.role is Role.SLOPE]
+    rows = rows or [row for row, factor in varying.items() if _looks_like_slope(factor, ground[row])]
+    return max(rows, key=lambda row: Scores(landslides[row], ground[row]).auc(), default=None)
 
 
-def _looks_like_slope(factor: Factor) -> bool:
+def _looks_like_slope(factor: Factor, values: Floats) -> bool:
+    """It ends between 10 and 90, and some ground is far gentler than most, as on ridges and valley floors."""
     is_plain = (factor.kind, factor.role) == (Kind.CONTINUOUS, Role.ORDINARY)
-    has_the_range = 0 <= factor.low < factor.high / 20 and 10 < factor.high <= 90
-    return is_plain and has_the_range and factor.unit in ("", "°", "degree", "degrees")
+    if not (is_plain and factor.unit in ("", "°", "degree", "degrees") and factor.low >= 0 and 10 < factor.high <= 90):
+        return False
+    gentlest, usual = np.quantile(values, [0.005, 0.5])
+    return bool(factor.low < factor.high / 20 and gentlest <= 0.36 * usual)

@@ -53,6 +53,7 @@ class Method:
     sampling: str = "centre"  # What "auto" means.
     non_landslides: int = TRAINING_DRAWS
     packages: tuple[str, ...] = ()  # That training needs, and a stock QGIS lacks.
+    takes_context: bool = True  # Whether a study gives it the context factors, which mostly repeat each other.
     fit_seconds: float = 0.3  # This and the next are rough, and only pace the progress bar.
     cell_nanoseconds: float = 30
 
@@ -70,18 +71,30 @@ class ConfiguredMethod:
     method: Method
     options: MethodOptions
     settings: Settings
+    takes_context: bool = True
 
     def members(self) -> list[ConfiguredMethod]:
         """List the methods that this one combines, each with its own defaults."""
         return [method.configured(self.settings) for method in self.options.member_methods()]
 
+    def factors_of(self, training: TrainingSet) -> list[Factor]:
+        """List the factors of a training set that this method takes."""
+        return [training.factors[row] for row in self._rows(training)]
+
     def adapted(self, design: SamplingDesign) -> SamplingDesign:
-        """Return a design that other methods may share, with the samples that this method takes."""
+        """Return a design that other methods may share, with the samples and the factors that this method takes."""
+        design = design.only(self._rows(design.everything))
         return replace(design, everything=self._own_samples(design.everything))
 
     def fit(self, training: TrainingSet, progress: Progress) -> Scorer:
         """Fit the method to its own samples of the training set."""
-        return self.options.fit_scorer(self._own_samples(training), self, progress)
+        rows = self._rows(training)
+        own = training if len(rows) == len(training.factors) else training.only(rows)
+        return self.options.fit_scorer(self._own_samples(own), self, progress)
+
+    def _rows(self, training: TrainingSet) -> Sequence[int]:
+        every = range(len(training.factors))
+        return every if self.takes_context else training.plain_rows or every
 
     def _own_samples(self, training: TrainingSet) -> TrainingSet:
         sampling = self.method.sampling if self.settings.sampling == "auto" else self.settings.sampling

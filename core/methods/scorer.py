@@ -14,6 +14,10 @@ class Scorer(Protocol):
         """Whether scores are on a scale of their own, and not from 0 to 1."""
 
     @property
+    def threshold(self) -> float:
+        """The score above which a test calls a sample a landslide. An index has its own found on training samples."""
+
+    @property
     def counts_cells(self) -> bool:
         """Whether a landslide weighs as much as it has sampled cells, and not 1."""
 

@@ -1,4 +1,4 @@
-"""A mark of the landslides that a map was trained on, so that they are never passed off as a test of it."""
+"""A mark of the landslides that went into a map, so that they are never passed off as a test of it."""
 
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
@@ -8,56 +8,73 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..common.arrays import Bools, Floats, Ints, scramble
-from ..data.landslides import Landslides
-from ..geometry.crs import is_same, reproject
+from ..data.proximity import REACH, square_side
+from ..geometry.crs import reproject
 from ..geometry.grid import Grid
 
-MARKED_CELLS = 100_000  # Beyond this, a landslide is marked by its representative cell and a share of its other cells.
-MOST_PROBES = 12  # Along each side of a cell of a coarser map.
+MARKED_CELLS = 100_000  # Beyond this, a landslide is marked by one cell and a share of its other cells.
+MOST_REACH = 15  # In marked cells. The time grows with its square.
 
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """Hashes of the landslide cells that a model was trained on, with the transform of their grid."""
+    """Hashes of landslide cells with the place of their grid, so that a clipped or reprojected map still matches."""
 
-    transform: tuple[float, ...]  # Of the training grid, so that a clipped or resampled map still matches.
+    transform: tuple[float, ...]
     marks: NDArray[np.uint32]
+    crs: str  # Empty if it is unknown, and then taken to be the map's.
 
     @classmethod
-    def from_landslides(cls, landslides: Landslides, grid: Grid) -> "Fingerprint":
-        """Hash the landslides' cells, thinning them if there are more than `MARKED_CELLS`."""
-        cells = landslides.samples.id
-        marked = np.append(landslides.representatives.id, cells[:: len(cells) // MARKED_CELLS + 1])
-        return cls(grid.transform, np.unique(_marks(grid.positions(marked))))
+    def from_cells(cls, landslide: Ints, cells: Ints, grid: Grid) -> "Fingerprint":
+        """Hash the cells of numbered landslides."""
+        marks = np.unique(_marks(_squares(grid.positions(cells[thinned(landslide)]))))
+        return cls(grid.transform, marks, " ".join(grid.crs.splitlines()))
 
     @classmethod
     def from_text(cls, text: str) -> "Fingerprint":
         """Parse the result of `to_text`, and raise `ValueError` if it is damaged."""
-        *numbers, marks = str.split(text, " ")
+        *numbers, rest = str.split(text, " ", 6)
+        marks, _, crs = rest.partition(" ")
         _, a, b, _, c, d = transform = tuple(map(float, numbers))
         if not (np.abs(transform) < 1e30).all() or abs(a * d - b * c) < 1e-30 or not marks:
             raise ValueError("the fingerprint has no grid or no cells")
-        return cls(transform, np.frombuffer(b64decode(marks), "<u4"))
+        return cls(transform, np.frombuffer(b64decode(marks), "<u4"), crs)
 
     def to_text(self) -> str:
-        """Return the six numbers of the transform and then the hashes in Base64, with spaces between."""
-        return " ".join([*map(repr, self.transform), b64encode(self.marks.astype("<u4").tobytes()).decode()])
+        """Return one line: the six numbers of the transform, the hashes in Base64 and the CRS, with spaces between."""
+        marks = b64encode(self.marks.astype("<u4").tobytes()).decode()
+        return " ".join([*map(repr, self.transform), marks, self.crs]).strip()
 
-    def holds(self, cells: Ints, grid: Grid, crs: str) -> Bools:
-        """Return whether each cell overlaps a marked cell of the training grid, which is in `crs`."""
-        trained = Grid(crs, self.transform, 1, 1)
+    def is_near(self, cells: Ints, grid: Grid, map_crs: str) -> Bools:
+        """Return whether each cell of a grid touches or nearly touches a marked cell."""
+        marked = Grid(self.crs if self.crs and grid.crs else map_crs, self.transform, 1, 1)
 
         def moved(positions: Floats) -> Floats:
-            return np.nan_to_num(trained.from_map(reproject(grid.to_map(positions), grid.crs, crs)))
+            return np.nan_to_num(marked.from_map(reproject(grid.to_map(positions), grid.crs, marked.crs)))
 
-        span = np.ptp(moved(np.array([[0.0, 0], [1, 0], [0, 1]])), axis=0).max()
-        probes = np.linspace(-0.499, 0.499, min(int(span) + 2, MOST_PROBES))
-        found, centres = np.zeros(len(cells), bool), grid.positions(cells)
-        for shift in product([0] if is_same(grid.crs, crs) and grid.offset_in(trained) else probes, repeat=2):
-            found |= np.isin(_marks(moved(centres + shift)), self.marks)
-        return found
+        centres = grid.positions(cells)
+        across, down = moved(centres[:1] + np.eye(2)) - moved(centres[:1])
+        side = max(abs(across[0] * down[1] - across[1] * down[0]) ** 0.5, 1e-9)  # Of these cells, in marked cells.
+        marked_metres = grid.cell_area**0.5 / side
+        reach = round(min(REACH * square_side(marked_metres**2) / marked_metres + max(side - 1, 0) / 2, MOST_REACH))
+        squares, which = np.unique(_squares(moved(centres)), return_inverse=True)
+        found, marks = np.zeros(len(squares), bool), np.sort(self.marks)
+        for row, column in product(range(-reach, reach + 1), repeat=2):
+            probed = _marks(squares + ((row << 32) + column))
+            found |= marks.take(np.searchsorted(marks, probed), mode="clip") == probed
+        return found[which]
 
 
-def _marks(positions: Floats) -> NDArray[np.uint32]:
+def thinned(landslide: Ints) -> Ints:
+    """Return the positions of about `MARKED_CELLS` of the landslides' cells, with at least one of each landslide."""
+    regular = np.arange(0, len(landslide), len(landslide) // MARKED_CELLS + 1)
+    return np.union1d(regular, np.unique(landslide, return_index=True)[1])
+
+
+def _squares(positions: Floats) -> Ints:
     column, row = np.floor(np.clip(positions, -(2**30), 2**30)).astype(np.int64).T
-    return (scramble((row << 32) + column, salt=0) >> np.uint64(32)).astype(np.uint32)
+    return (row << 32) + column
+
+
+def _marks(squares: Ints) -> NDArray[np.uint32]:
+    return (scramble(squares, salt=0) >> np.uint64(32)).astype(np.uint32)

@@ -39,6 +39,11 @@ class Model:
     derivation: Derivation | None = None
     test_auc: float | None = None
 
+    @property
+    def needed(self) -> list[Factor]:
+        """The factors whose layers it takes to map: all but those that are held constant."""
+        return [factor for factor in self.factors if factor.held_at is None]
+
     def provenance(self, method: str = "") -> dict[str, str]:
         """Return the raster tags that record which method made a map, and on which landslides it was trained."""
         return {tags.METHOD: method or self.method.id, tags.TRAINED_ON: self.trained_on.to_text()}
@@ -109,9 +114,11 @@ class Model:
         factors = [_read_factor(entry) for entry in record["factors"]]
         if len({factor.name.casefold() for factor in factors}) < len(factors):
             raise ValueError("two factors have one name")
+        if all(factor.held_at is not None for factor in factors):
+            raise ValueError("every factor is held constant")
         scorer = method.options.read(record["scorer"], factors)
         derivation = Derivation.from_record(record["derivation"]) if "derivation" in record else None
-        [auc] = [None] if record["test_auc"] is None else finite_numbers([record["test_auc"]]).tolist()
+        auc = _number_or_none(record["test_auc"])
         trained_on = Fingerprint.from_text(record["trained_on"])
         return cls(method, factors, scorer, cell_area, trained_on, breaks, derivation, auc)
 
@@ -119,7 +126,7 @@ class Model:
 def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
     """Upgrade a record of format 1, which had no test, typical sizes or units, and knew context factors by name."""
     roles = {factor.name: factor.role.value for factor in CONTEXT}
-    blank = {"typical_size": 0, "unit": "", "title": ""}
+    blank = {"typical_size": 0, "unit": "", "title": "", "held_at": None}
     factors = [
         {**factor, **blank, "role": roles.get(factor["name"].rpartition("_")[0], Role.ORDINARY.value)}
         for factor in record["factors"]
@@ -131,7 +138,8 @@ def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
 def _factor_record(factor: Factor) -> dict[str, Any]:
     meaning = {"kind": factor.kind.value, "role": factor.role.value, "unit": factor.unit, "title": factor.title}
     values = {"range": [factor.low, factor.high], "typical_size": factor.typical_size, "codes": list(factor.codes)}
-    return {"name": factor.name, **meaning, **values, "labels": [factor.labels.get(code, "") for code in factor.codes]}
+    labels = [factor.labels.get(code, "") for code in factor.codes]
+    return {"name": factor.name, **meaning, **values, "labels": labels, "held_at": factor.held_at}
 
 
 def _read_factor(record: dict[str, Any]) -> Factor:
@@ -144,4 +152,10 @@ def _read_factor(record: dict[str, Any]) -> Factor:
         raise ValueError("a factor's name is impossible")
     [size] = finite_numbers([record["typical_size"]]).tolist()
     meaning = Role(record["role"]), str(record["unit"]), str(record["title"])
-    return Factor(record["name"], kind, labels, *meaning, low, high, tuple(codes), abs(size))
+    return Factor(
+        record["name"], kind, labels, *meaning, low, high, tuple(codes), abs(size), _number_or_none(record["held_at"])
+    )
+
+
+def _number_or_none(value: object) -> float | None:
+    return None if value is None else float(finite_numbers([value])[0])

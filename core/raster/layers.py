@@ -92,11 +92,8 @@ class Layers:
             named[folded(name)] = changed(band, name=name)
         if "output" in named:
             progress.note("A factor is named OUTPUT, as every result is in the modeler. Name them in FACTOR_NAMES.")
-        for parameter, names in (("EXCLUDE", self.exclude), ("CONTINUOUS", self.continuous)):
-            if unknown := [name for name in names if folded(name) not in named]:
-                raise HeadscarpError(
-                    f"{parameter} names '{unknown[0]}', but the factors are: {listed([*named.values()])}."
-                )
+        check_names("EXCLUDE", self.exclude, [*named.values()])
+        check_names("CONTINUOUS", self.continuous, [*named.values()])
         for name in self.continuous:
             named[folded(name)] = changed(named[folded(name)], kind=Kind.CONTINUOUS)
         for name in self.exclude:
@@ -176,6 +173,12 @@ def changed(band: Band, name: str | None = None, kind: Kind | None = None) -> Ba
     factor = replace(band.factor, name=name or band.factor.name, kind=kind or band.factor.kind)
     factor = factor if factor.name == band.factor.name else replace(factor, title="")
     return replace(band, factor=factor, kind_is_known=band.kind_is_known or bool(kind))
+
+
+def check_names(parameter: str, names: Sequence[str], bands: Sequence[Band]) -> None:
+    """Refuse a typed name that belongs to none of the bands."""
+    if unknown := [name for name in names if folded(name) not in {folded(band.factor.name) for band in bands}]:
+        raise HeadscarpError(f"{parameter} names '{unknown[0]}', but the factors are: {listed(bands)}.")
 
 
 def listed(bands: Sequence[Band]) -> str:

@@ -1,6 +1,6 @@
 """Bands on one grid, read together."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TypeVar
@@ -54,6 +54,12 @@ class Stack:
     def files(self) -> list[str]:
         """Every file that the bands and the DEM are read from."""
         return [file for band in (*self.bands, self._dem and self._dem.band) if band for file in band.files]
+
+    def only(self, names: Collection[str]) -> "Stack":
+        """Return the stack of the bands that have these names."""
+        bands = [band for band in self.bands if band.factor.name in names]
+        dem = self._dem.band if self._dem else None
+        return self if len(bands) == len(self.bands) else Stack(bands, self.grid, self.mask, dem)
 
     def empty(self) -> HeadscarpError:
         """Return the error for a stack with no value."""

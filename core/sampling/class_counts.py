@@ -10,6 +10,7 @@ from ..common.progress import Progress
 from ..data.factor_classes import FactorClasses
 from ..data.samples import Samples
 from ..data.splits import Split
+from ..data.survey_effort import SurveyEffort
 from ..geometry.cell_runs import CellRuns
 from ..geometry.grid import Grid, Window
 from ..raster.picking import RandomSample
@@ -18,6 +19,7 @@ from ..terrain.focal import disc_reach
 from .cells import cell_folds, cell_samples
 
 TOUCHING = (1, 1)  # As a reach: the eight neighbours of a cell.
+NO_GAP = (0,)
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,9 @@ class NonLandslideDraw:
     """Stable cells to draw: how many, from where, and away from what."""
 
     size: int
+    effort: SurveyEffort
     avoid: Sequence[CellRuns]
-    reach: Sequence[int] = TOUCHING
+    reach: Sequence[int] = NO_GAP
     ground: CellRuns | None = None
     fold: int | None = None
 
@@ -45,6 +48,7 @@ def count_and_draw(
     stack: Stack,
     surveyed: CellRuns | None,
     landslides: CellRuns,
+    effort: SurveyEffort,
     factor_classes: Sequence[FactorClasses],
     split: Split,
     requests: Sequence[NonLandslideDraw],
@@ -56,20 +60,23 @@ def count_and_draw(
     regions = len(split.folds) + 1
     sizes = [classes.size for classes in factor_classes]
     draws = [RandomSample(request.size, len(factor_classes)) for request in requests]
+    efforts = {id(own): own for own in (effort, *(request.effort for request in requests))}
 
     def count(block: Block) -> list[Ints]:
         usable = block.valid & surveyed.covers(block.window) if surveyed else block.valid
         fold = cell_folds(split, grid, block.window)
         cells = grid.cells(block.window)
         keys = scramble(cells, salt=2 * seed + 1)
-        covers = _Covers(block.window)
+        covers, kept = _Covers(block.window), {key: own.keeps(cells, block.values) for key, own in efforts.items()}
         for request, draw in zip(requests, draws, strict=True):
             wanted = usable if request.fold is None else usable & (fold == request.fold)
+            wanted = wanted & kept[id(request.effort)] if request.effort.rates else wanted
             for area in request.avoid:
                 wanted = wanted & ~covers(area, request.reach)
             draw.offer(keys, cells, block.values, wanted & covers(request.ground) if request.ground else wanted)
         # Cells that do not count go to one further region, which is cheaper than taking them out.
-        region = np.where(usable & ~covers(landslides), fold * split.holds_out_ground, regions).astype(np.uint16)
+        counted = usable & ~covers(landslides) & kept[id(effort)]
+        region = np.where(counted, fold * split.holds_out_ground, regions).astype(np.uint16)
         return [
             _tally(region, classes.index(values), regions + 1, size + 1)[:regions, :size]
             for classes, size, values in zip(factor_classes, sizes, block.values, strict=True)
@@ -93,7 +100,7 @@ class _Covers:
         self._window = window
         self._known: dict[tuple[int, ...], Bools] = {}
 
-    def __call__(self, area: CellRuns, reach: Sequence[int] = (0,)) -> Bools:
+    def __call__(self, area: CellRuns, reach: Sequence[int] = NO_GAP) -> Bools:
         key = (id(area), *reach)
         if key not in self._known:
             self._known[key] = area.covers(self._window, reach)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -9,16 +10,19 @@ import numpy as np
 from ..classes.factor_breaks import cut_factors, parse_factor_breaks
 from ..common.arrays import Floats, among, distinct
 from ..common.progress import Progress
+from ..common.text import rounded
 from ..data.design import SamplingDesign
-from ..data.factor import Kind
+from ..data.factor import Factor, Kind
 from ..data.landslides import Landslides
+from ..data.proximity import LEAST_TEST_SHARE, count_near
 from ..data.samples import Samples
-from ..data.splits import RandomSplit, Split, split_landslides
+from ..data.splits import RandomSplit, Split, split_landslides, stable_folds, testable
+from ..data.survey_effort import SurveyEffort, held_constant
 from ..data.training import TrainingSet
 from ..errors import HeadscarpError
-from ..raster.layers import Layers, changed
+from ..raster.layers import Layers, changed, check_names
 from ..settings import MAX_NON_LANDSLIDES, TEST_DRAWS, Settings
-from .class_counts import NonLandslideDraw, buffer_reach, count_and_draw
+from .class_counts import NO_GAP, NonLandslideDraw, buffer_reach, count_and_draw
 from .dem_values import elevation_and_slope
 from .inventory import Inventories, Inventory
 from .study_area import StudyArea
@@ -33,50 +37,91 @@ def sample(
     typed = parse_factor_breaks(settings.factor_breaks, [band.factor for band in bands])
     # A factor that is given breaks is a quantity, whatever its values look like.
     bands = [changed(band, kind=Kind.CONTINUOUS) if band.factor.name in typed else band for band in bands]
+    check_names("HOLD_CONSTANT", settings.hold_constant, bands)
     study_area = StudyArea.for_training(layers, bands, inventories, scanning)
     return study_area, design_samples(study_area, settings, typed, draws, designing)
 
 
 def design_samples(
-    study_area: StudyArea, settings: Settings, typed_breaks: Mapping[str, Floats], draws: int, progress: Progress
+    study_area: StudyArea,
+    settings: Settings,
+    typed_breaks: Mapping[str, Floats],
+    draws: int,
+    progress: Progress,
+    trains: bool = True,
 ) -> SamplingDesign:
-    """Split the landslides into folds, cut the factors into classes, and draw the non-landslide samples."""
+    """Split the landslides into folds, cut the factors into classes, and draw the non-landslide samples.
+
+    Those for training keep away from the landslides. Those for a test come from all ground that is no landslide, and
+    so do all of them if nothing `trains` on them.
+    """
     placing, counting = progress.split(1, 10)
-    grid, inventory = study_area.stack.grid, study_area.inventory
+    grid, inventory, summary = study_area.stack.grid, study_area.inventory, study_area.summary
     tested = study_area.test_inventory or inventory
     landslides = _landslides(study_area, inventory, settings, placing.still())
     given = _stable_points(study_area, inventory, landslides.samples, progress)
+    factors = _with_held(summary.factors, settings, landslides, progress)
+    effort_of = partial(SurveyEffort.estimate, factors, seed=settings.seed)
+    effort = test_effort = effort_of(landslides.representatives, summary.surveyed_sample)
     split: Split
     if study_area.test_inventory:
         split = RandomSplit(0.5, settings.seed)  # It parts only the ground that is drawn.
-        held_out = _independent_test(study_area, landslides.samples + given, settings, placing.still())
+        held_out, test_points = _independent_test(study_area, landslides, given, settings, placing.still())
+        matched, test_effort = held_out, effort_of(held_out, summary.surveyed_sample)
     else:
-        split, landslides = split_landslides(landslides, settings, inventory.extent.name)
-        given = replace(given, fold=split.group_folds(np.unique(given.id, return_inverse=True)[1], given))
-        held_out = landslides.representatives.distinct() + given
+        area = summary.coverage.surveyed * grid.cell_area
+        split, landslides = split_landslides(landslides, settings, area, inventory.extent.name)
+        test_points = given = replace(given, fold=stable_folds(given, split, area))
+        matched, held_out = landslides.representatives, _held_out(landslides, split, progress)
 
-    summary = study_area.summary
-    factor_classes = cut_factors(summary.factors, summary.surveyed_sample.values, settings, typed_breaks)
+    factor_classes = cut_factors(factors, summary.surveyed_sample.values, settings, typed_breaks)
     every_cell, ratio = settings.sampling == "all", settings.non_landslide_ratio
     training = TrainingSet(factor_classes, [], landslides, given, given[:0], every_cell, ratio, draws)
     pool = _pool_size(training, split) if inventory.stable_ground or not len(given) else 0
-    per_test = TEST_DRAWS if tested.stable_ground or held_out.is_landslide.all() else 0
-    avoid, reach = [inventory.area, tested.area], buffer_reach(settings.buffer, grid)
-    requests = [NonLandslideDraw(pool, [inventory.area], reach, inventory.stable_ground)]
-    requests += [NonLandslideDraw(per_test, avoid, ground=tested.stable_ground, fold=k) for k in split.folds]
+    source = "polygons" if tested.stable_ground else "points" if len(test_points) else "ground"
+    per_test, avoid = TEST_DRAWS * (source != "points"), [inventory.area, tested.area]
+    reach = buffer_reach(settings.buffer, grid) if trains else NO_GAP
+    requests = [NonLandslideDraw(pool, effort, [inventory.area], reach, inventory.stable_ground)]
+    requests += [NonLandslideDraw(per_test, test_effort, avoid, NO_GAP, tested.stable_ground, k) for k in split.folds]
+    stack, surveyed = study_area.stack, study_area.surveyed
     ground, (drawn, *test_draws) = count_and_draw(
-        study_area.stack, study_area.surveyed, inventory.area, factor_classes, split, requests, settings.seed, counting
+        stack, surveyed, inventory.area, effort, factor_classes, split, requests, settings.seed, counting
     )
-    test = sum(test_draws, held_out[held_out.fold > 0])
-    if study_area.test_inventory:  # Drawn cells may happen to be given points of the other side.
-        test = test[~among(test.id, given.id)]
-        drawn = drawn[~among(drawn.id, held_out.id)]
+
+    stable = sum(test_draws, effort_of(matched, test_points).thinned(test_points[test_points.fold > 0]))
+    if study_area.test_inventory:
+        # Test landslides near training ones are left out, so the other samples there are too. And drawn cells may
+        # happen to be given points of the other side.
+        stable = stable[(count_near(stable, landslides.samples) == 0) & ~among(stable.id, given.id)]
+        drawn = drawn[~among(drawn.id, (held_out + test_points).id)]
     validation = "independent" if study_area.test_inventory else settings.validation
     training = replace(training, ground=ground, drawn_stable=drawn)
-    area_samples = summary.surveyed_sample, summary.map_sample
-    design = SamplingDesign(validation, split, training, test, *area_samples, inventory.given)
+    seen = held_out + stable, test_effort.thinned(summary.surveyed_sample), summary.map_sample
+    test, surveyed_sample, map_sample = (samples.as_mapped(factors) for samples in seen)
+    design = SamplingDesign(validation, split, training, test, surveyed_sample, map_sample, inventory.given, source)
     _check_stable(design, settings, progress)
     return design
+
+
+def _with_held(factors: list[Factor], settings: Settings, landslides: Landslides, progress: Progress) -> list[Factor]:
+    factors = held_constant(factors, settings.hold_constant, landslides.representatives)
+    if all(factor.held_at is not None for factor in factors):
+        raise HeadscarpError("HOLD_CONSTANT names every factor that varies, so the map would be flat. Add another.")
+    for factor in factors:
+        if (value := factor.held_at) is not None:
+            shown = factor.labels.get(value) or f"{rounded([value])[0]} {factor.unit}".strip()
+            progress.note(
+                f"'{factor.name}' describes where people looked. It is fitted, and then held at {shown} in the map, "
+                "which is its usual value where landslides were recorded."
+            )
+    return factors
+
+
+def _held_out(landslides: Landslides, split: Split, progress: Progress) -> Samples:
+    chosen = testable(landslides, split)
+    if near := np.count_nonzero(landslides.representatives.fold[~chosen]):
+        progress.note(f"Held-out landslides that touch or nearly touch a training one, and so test nothing: {near:,}.")
+    return landslides.representatives[chosen].distinct()
 
 
 def _landslides(study_area: StudyArea, inventory: Inventory, settings: Settings, progress: Progress) -> Landslides:
@@ -111,22 +156,24 @@ def _stable_points(study_area: StudyArea, inventory: Inventory, taken: Samples, 
     return points
 
 
-def _independent_test(study_area: StudyArea, training: Samples, settings: Settings, progress: Progress) -> Samples:
-    """Return the samples of the test inventory, without those that the training inventory has too."""
+def _independent_test(
+    study_area: StudyArea, training: Landslides, given: Samples, settings: Settings, progress: Progress
+) -> tuple[Samples, Samples]:
+    """Return the test inventory's landslides that are near none of training, and its stable points."""
     inventory = study_area.test_inventory or study_area.inventory
     landslides = _landslides(study_area, inventory, settings, progress)
-    known = np.unique(landslides.samples.landslide[among(landslides.samples.id, training.id)])
-    if len(known) == len(landslides):
+    known = landslides.near(training.samples)
+    if known.mean() > 1 - LEAST_TEST_SHARE:
         raise HeadscarpError(
-            f"Every landslide of {inventory.extent.name} is also in INVENTORY, so it tests nothing. "
-            "Give a later or independent TEST_INVENTORY, or none."
+            f"{'Every' if known.all() else 'Nearly every'} landslide of {inventory.extent.name} is also in INVENTORY, "
+            "or nearly touches one that is, so it tests nothing. Give a later or independent TEST_INVENTORY, or none."
         )
-    if len(known):
-        progress.note(f"Test landslides that share a cell with a training sample, left out: {len(known):,}.")
-    fresh = landslides.representatives[~among(landslides.representatives.landslide, known)].distinct()
-    fresh = replace(fresh, landslide=fresh.landslide + training.landslide.max())
-    test = fresh + _stable_points(study_area, inventory, landslides.samples + training, progress)
-    return replace(test, fold=np.ones_like(test.fold))
+    if known.any():
+        progress.note(f"Test landslides that touch or nearly touch a training one, left out: {known.sum():,}.")
+    fresh = landslides.representatives[~known].distinct()
+    fresh = replace(fresh, landslide=fresh.landslide + len(training))
+    points = _stable_points(study_area, inventory, landslides.samples + training.samples + given, progress)
+    return replace(fresh, fold=np.ones_like(fresh.fold)), replace(points, fold=np.ones_like(points.fold))
 
 
 def _pool_size(training: TrainingSet, split: Split) -> int:

@@ -1,5 +1,7 @@
 """The first pass over the factors: what they hold, where they have gaps, and their values at given cells."""
 
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -8,7 +10,7 @@ import numpy as np
 from ..common.arrays import Bools, Floats, Ints, distinct, scramble, typical_size
 from ..common.progress import Progress
 from ..data.factor import Factor, Kind
-from ..data.samples import Samples
+from ..data.samples import Samples, as_mapped
 from ..errors import HeadscarpError
 from ..geometry.cell_runs import CellRuns
 from ..geometry.grid import Grid
@@ -85,6 +87,12 @@ class FactorSummary:
         of_map, of_surveyed = (cell_samples(grid, *draw.result()) for draw in (anywhere, within))
         factors = list(map(_described, stack.factors, found, of_surveyed.values[:, :TYPICAL_CELLS]))
         return cls(factors, coverage, of_map, of_surveyed, preview, grid, cells, lookup.values)
+
+    def preview_of(self, factors: Sequence[Factor]) -> Preview:
+        """Return the preview of some factors as a map sees them, with any that is held constant at its one value."""
+        preview, values = copy(self.preview), self.preview.values
+        preview.values = np.where(np.isnan(values[0]), np.nan, as_mapped(values, self.factors, factors))
+        return preview
 
     def at(self, cells: Ints, landslide: Ints | int = 0) -> Samples:
         """Return samples for those of the cells that are surveyed and have every factor.

@@ -7,13 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from ..classes.class_breaks import ClassBreaks
+from ..common.arrays import Floats
 from ..common.progress import Progress
 from ..data.factor import Factor
+from ..data.samples import as_mapped
 from ..evaluation.cross_validation import CrossValidation
 from ..evaluation.map_summary import MapSummary, compare
 from ..evaluation.method_comparison import MethodComparison
 from ..evaluation.significance import SignificanceTests
 from ..mapping.finishing import MapMaker, MapOutputs
+from ..mapping.known_landslides import check_factors
 from ..mapping.pacing import StageTimes, likely_cells
 from ..mapping.result import MapResult
 from ..mapping.score_raster import OutputLayer
@@ -42,6 +45,7 @@ class Study:
     members: Sequence[Method]  # Those that the recommended method combines, if any.
     result: MapResult  # Of that method.
     summaries: dict[str, MapSummary]  # By the id of the method.
+    factors: dict[str, list[Factor]]  # That each method was given.
     failures: dict[str, str]
     comparison: SignificanceTests | None
     collinearity: Collinearity
@@ -58,7 +62,10 @@ class Study:
         return {
             **self.result.metrics(),
             "picked": self.is_picked,
-            "methods": {id: summary.to_record() for id, summary in self.summaries.items()},
+            "methods": {
+                id: {**summary.to_record(), "factors": [factor.name for factor in self.factors[id]]}
+                for id, summary in self.summaries.items()
+            },
             "failed": self.failures,
             "collinear": self.collinearity.flagged,
             "comparison": self.comparison and self.comparison.to_record(),
@@ -84,27 +91,31 @@ def run_study(
     has_test = inventories.has_test(settings)
     if settings.classification == "landslide_share" and not has_test:
         settings = replace(settings, classification="natural_breaks", breaks="")
+    sources = sources or VectorLayers()
+    settings = replace(settings, hold_constant=[*settings.hold_constant, *sources.survey_factors()])
     rule = ClassBreaks(settings, has_test)
     methods = MethodComparison.from_ids((options or StudyOptions()).ids, settings)
     deriving, sampling, fitting, mapping = progress.split(*_stage_weights(layers, methods, bool(rasters.uncertainty)))
     with scratch(rasters.output) as temporary:
-        prepared = prepare_study(layers, sources or VectorLayers(), terrain, folder or temporary, deriving)
+        prepared = prepare_study(layers, sources, terrain, folder or temporary, deriving)
         draws = max(configured.method.non_landslides for configured in methods.methods.values())
         study_area, design = sample(prepared.layers, inventories, settings, draws, sampling)
+        check_factors(study_area.stack, design)
         methods.run(design, fitting)
+        factors = {id: own.factors_of(design.everything) for id, own in methods.methods.items()}
         fitted, (best, test) = methods.cross_validations, methods.recommend()
         if not test and settings.classification == "landslide_share":
             rule = ClassBreaks(Settings(class_count=settings.class_count), has_test=False)
         maps = {folder(f"map_{id}.tif"): id for id in fitted} if folder else {}
-        further = {path: partial(_map_layer, id, fitted[id].scorer) for path, id in maps.items()}
+        further = {path: partial(_map_layer, id, fitted[id].scorer, factors[id]) for path, id in maps.items()}
         rasters = replace(rasters, output_layers={**rasters.output_layers, **further})
         maker = MapMaker(study_area, design, rule, rasters, prepared.derivation)
         result = maker.make(methods.methods[best], fitted[best], test, mapping)
-    summaries = {id: _summary(id, own, rule) for id, own in fitted.items()}
+    summaries = {id: _summary(id, own, rule, design.everything.factors, factors[id]) for id, own in fitted.items()}
     tests = compare({id: own.test for id, own in fitted.items()})
     collinearity = Collinearity.from_training(design.final)
     members = methods.methods[best].options.member_methods()
-    return Study(best, members, result, summaries, methods.failures, tests, collinearity, prepared.files, maps)
+    return Study(best, members, result, summaries, factors, methods.failures, tests, collinearity, prepared.files, maps)
 
 
 def _stage_weights(layers: Layers, comparison: MethodComparison, refits: bool) -> tuple[float, ...]:
@@ -114,10 +125,13 @@ def _stage_weights(layers: Layers, comparison: MethodComparison, refits: bool) -
     return 3 * times.sampling, times.sampling, times.fitting, times.finishing
 
 
-def _summary(id: str, fitted: CrossValidation, rule: ClassBreaks) -> MapSummary:
+def _summary(id: str, fitted: CrossValidation, rule: ClassBreaks, given: list[Factor], own: list[Factor]) -> MapSummary:
+    def score(values: Floats) -> Floats:
+        return fitted.scorer.score(as_mapped(values, given, own))
+
     skills, area = (fitted.train, fitted.test), fitted.train.folds[0].area_score
-    return MapSummary.from_scores(METHODS[id].title, fitted.scorer.score, skills, rule, fitted.held_out, area)
+    return MapSummary.from_scores(METHODS[id].title, score, skills, rule, fitted.held_out, area)
 
 
-def _map_layer(id: str, scorer: Scorer, model: Model) -> OutputLayer:
-    return OutputLayer(Factor("Susceptibility"), scorer.score, method=id)
+def _map_layer(id: str, scorer: Scorer, factors: list[Factor], model: Model, ground: Floats) -> OutputLayer:
+    return OutputLayer(Factor("Susceptibility"), scorer.score, method=id, factors=factors)

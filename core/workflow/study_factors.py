@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,10 +40,11 @@ class VectorLayers:
     geology_field: str = ""
     land_cover: Features | None = None
     land_cover_field: str = ""
+    recorded_from: Sequence[Features] = ()
 
     def recipes(self) -> Recipes:
         """Check the layers' names and fields, and return each layer with its recipe, by the name of the factor."""
-        names = [f"{name}_distance" for name in self.distance_names or [layer.name for layer in self.distance_to]]
+        names = self._distance_factors()
         if not len(self.distance_to) == len(names) == len({folded(name) for name in names}):
             raise HeadscarpError(
                 f"The layers of DISTANCE_TO need different names: {', '.join(f.name for f in self.distance_to)}. "
@@ -50,6 +52,8 @@ class VectorLayers:
             )
         named = zip(names, self.distance_to, strict=True)
         found: Recipes = {name: (layer, DistanceTo(outlines=True, name=name)) for name, layer in named}
+        for name, layer in zip(self.survey_factors(), self.recorded_from, strict=True):
+            found.setdefault(name, (layer, DistanceTo(name=name)))
         for name in ("geology", "land_cover"):
             if layer := getattr(self, name):
                 if not (column := getattr(self, f"{name}_field")):
@@ -60,6 +64,19 @@ class VectorLayers:
                 layer.column(column)  # A wrong name should not wait for the terrain.
                 found[name] = layer, CategoriesOf(column, name)
         return found
+
+    def survey_factors(self) -> list[str]:
+        """Name the factor of each layer that landslides were recorded from. One in DISTANCE_TO too gives only one."""
+        layers, names = list(zip(self._distance_factors(), self.distance_to, strict=False)), []
+        for layer in self.recorded_from:
+            name, taken = f"{layer.name}_distance", {folded(name) for name, _ in layers}
+            free = next(own for own in chain([name], (f"{name}_{n}" for n in count(2))) if folded(own) not in taken)
+            names.append(next((name for name, other in layers if other.geometries == layer.geometries), free))
+            layers.append((names[-1], layer))
+        return names
+
+    def _distance_factors(self) -> list[str]:
+        return [f"{name}_distance" for name in self.distance_names or [layer.name for layer in self.distance_to]]
 
 
 @dataclass(frozen=True)
@@ -106,7 +123,7 @@ def prepare_again(model: Model, layers: Layers, sources: VectorLayers, place: Pl
     """Derive those of the model's derived factors that are not given as rasters."""
     derivation, recipes = model.derivation, sources.recipes()
     own = {folded(band.factor.name) for band in layers.given_bands()}
-    needed = {folded(factor.name) for factor in model.factors} - own
+    needed = {folded(factor.name) for factor in model.needed} - own
     wanted = {folded(name) for name in derivation.factors} & needed if derivation else set()
     if unused := [name for name in recipes if folded(name) not in wanted]:
         progress.note(f"Not needed by the model, and so not derived: {', '.join(unused)}.")

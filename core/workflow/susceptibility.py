@@ -8,6 +8,7 @@ from ..common.progress import Progress
 from ..common.staging import Staging
 from ..evaluation.cross_validation import CrossValidation
 from ..mapping.finishing import MapMaker, MapOutputs
+from ..mapping.known_landslides import check_factors
 from ..mapping.pacing import StageTimes, likely_cells
 from ..mapping.result import MapResult
 from ..methods.method import Method, MethodOptions
@@ -51,5 +52,6 @@ def map_method(
     sampling, fitting, mapping = progress.split(times.sampling, times.fitting, times.finishing)
     rule, configured = ClassBreaks(settings, inventories.has_test(settings)), method.configured(settings, options)
     study_area, design = sample(layers, inventories, settings, method.non_landslides, sampling)
+    check_factors(study_area.stack, design)
     fitted = CrossValidation.run(configured.fit, design, fitting)
     return MapMaker(study_area, design, rule, rasters).make(configured, fitted, fitted.test, mapping)

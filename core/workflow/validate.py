@@ -10,18 +10,17 @@ from ..common.arrays import Bools
 from ..common.progress import Progress
 from ..data.design import SamplingDesign
 from ..data.factor import Kind
-from ..data.landslides import Landslides
-from ..errors import HeadscarpError
+from ..data.proximity import LEAST_TEST_SHARE
+from ..data.samples import Samples
 from ..evaluation.class_table import class_table
 from ..evaluation.confusion import Confusion
 from ..evaluation.roc import Scores
 from ..evaluation.skill import ScoredSamples, Skill
 from ..mapping.class_raster import raster_histogram, write_classes
+from ..mapping.known_landslides import known_landslides, near_known
 from ..mapping.result import MapResult
 from ..mapping.score_raster import PREVIEW_SIDE
 from ..mapping.slope_baseline import SlopeBaseline
-from ..model_file.fingerprint import Fingerprint
-from ..raster import tags
 from ..raster.band import Band, Raster
 from ..raster.layers import Layers, changed
 from ..raster.opening import open_band
@@ -32,7 +31,6 @@ from ..sampling.study_area import StudyArea
 from ..settings import TRAINING_DRAWS, Settings
 
 ALREADY_CLASSED = 10  # A raster with no more values than this keeps them as its classes.
-LEAST_TEST_SHARE = 0.1  # Fewer unmatched landslides are more likely the training ones, redrawn, than a test.
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,7 @@ class MapValidation:
     study_area: StudyArea
     design: SamplingDesign
     known: Bools  # Per landslide: whether any of the maps was trained on it.
+    stable: Samples  # For the test: away from those landslides, as the test's own are.
 
     @classmethod
     def sample(
@@ -50,24 +49,28 @@ class MapValidation:
         """Draw the samples to test the maps on, and find the landslides that any of them was trained on."""
         scanning, drawing = progress.split(3, 2)
         study_area = StudyArea.open(layers, maps, inventories, scanning)
-        design = design_samples(study_area, Settings(validation="none", seed=seed), {}, TRAINING_DRAWS, drawing)
-        return cls(study_area, design, _trained_on(design.everything.landslides, study_area, progress))
+        settings = Settings(validation="none", seed=seed)
+        design = design_samples(study_area, settings, {}, TRAINING_DRAWS, drawing, trains=False)
+        stack, stable = study_area.stack, design.everything.stable_samples()
+        stable = stable[~near_known(stack.bands, stable, stack.grid)]
+        known = known_landslides(stack.bands, design.everything.landslides, stack.grid)
+        return cls(study_area, design, _out_of_test(known | (not len(stable)), len(maps), progress), stable)
 
     def skills(self, row: int) -> tuple[Skill | None, Skill | None]:
         """Return one map's skill on the landslides that were trained on, and on the others; None if there are none."""
         factor, area = self.study_area.summary.factors[row], self.study_area.summary.surveyed_sample.values[row]
         is_index, everything = factor.low < 0 or factor.high > 1, self.design.everything
 
-        def skill(chosen: Bools) -> Skill | None:
+        def skill(chosen: Bools, stable: Samples) -> Skill | None:
             if not chosen.any():
                 return None
-            samples = everything.landslides.representatives[chosen].distinct() + everything.stable_samples()
+            samples = everything.landslides.representatives[chosen].distinct() + stable
             scored = ScoredSamples(samples, samples.values[row], area)
             sides = scored.sides()
             confusion = _cross_fitted(sides) if is_index else Confusion.at_thresholds([sides], [0.5])
             return Skill([scored], confusion, is_index)
 
-        return skill(self.known), skill(~self.known)
+        return skill(self.known, everything.stable_samples()), skill(~self.known, self.stable)
 
 
 def validate_map(
@@ -88,7 +91,7 @@ def validate_map(
     validation = MapValidation.sample(replace(layers or Layers(), grid=raster), [source], inventories, seed, sampling)
     study_area, design, (train, test) = validation.study_area, validation.design, validation.skills(0)
     [area] = study_area.summary.surveyed_sample.values
-    baseline = SlopeBaseline.measure(study_area, test.folds if test else [], checking)
+    baseline = SlopeBaseline.measure(study_area, design, test.folds if test else [], checking)
     histogram = raster_histogram(study_area.stack, counting)
     distinct = len(histogram.values)
     settings = Settings(class_count=distinct) if 1 < distinct <= ALREADY_CLASSED else Settings()
@@ -112,25 +115,20 @@ def validate_map(
     )
 
 
-def _trained_on(landslides: Landslides, study_area: StudyArea, progress: Progress) -> Bools:
-    """Return which of the landslides any map was trained on, as far as the maps' tags tell."""
-    cells, known = landslides.samples, np.zeros(len(landslides), bool)
-    for band in study_area.stack.bands:
-        if tags.TRAINED_ON not in band.provenance:
-            continue
-        try:
-            fingerprint = Fingerprint.from_text(band.provenance[tags.TRAINED_ON])
-        except ValueError as error:
-            title = band.raster.title
-            raise HeadscarpError(f"The record of training in '{title}' is damaged. Make the map again.") from error
-        held = fingerprint.holds(cells.id, study_area.stack.grid, band.grid.crs)
-        known |= np.isin(landslides.representatives.landslide, cells.landslide[held])
-    subject = "The map" if len(study_area.stack.bands) == 1 else "A map"
+def _out_of_test(known: Bools, maps: int, progress: Progress) -> Bools:
+    """Return which landslides are no test: the known ones, or all of them if nearly all are known."""
+    subject = "The map" if maps == 1 else "A map"
     if known.mean() > 1 - LEAST_TEST_SHARE:
-        progress.note(f"{subject} was trained on this inventory. The figures show the fit to training data, not skill.")
+        progress.note(
+            f"{subject} was trained on this inventory, or has it burnt in. The figures show the fit to training data, "
+            "not skill."
+        )
         return np.ones_like(known)
     if count := known.sum():
-        progress.note(f"Landslides that {subject.lower()} was trained on, and so kept out of the test: {count:,}.")
+        progress.note(
+            f"Landslides that {subject.lower()} was trained on, or that nearly touch those, and so kept out of the "
+            f"test: {count:,}."
+        )
     return known
 
 

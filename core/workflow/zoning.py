@@ -15,6 +15,8 @@ from ..decisions.sieve import sieve
 from ..geometry.cell_runs import CellRuns
 from ..geometry.grid import Grid
 from ..geometry.outlines import Outlines, outlined
+from ..mapping.known_landslides import with_fingerprint
+from ..model_file.fingerprint import Fingerprint
 from ..raster.band import Raster
 from ..raster.features import Features
 from ..raster.layers import Layers
@@ -58,13 +60,17 @@ def make_zones(
     stack, _ = class_stacks(raster, band, Layers(), extents, reading)
     classes = ClassMap.read(stack, reading)
     before = classes.hectares(joining.still())
+    provenance = stack.bands[0].provenance
     if landslides:
-        classes = classes.with_landslides(_area(landslides, classes.grid, joining.still()), joining.still())
+        area = _area(landslides, classes.grid, joining.still())
+        classes = classes.with_landslides(area, joining.still())
+        if output:
+            provenance = with_fingerprint(provenance, Fingerprint.from_cells(*area.cells(classes.grid), classes.grid))
     if left := sieve(classes, options.min_area * 1e4, joining):
         progress.log(f"Patches under {options.min_area:g} ha that stay, having no class beside them to join: {left:,}.")
     _log_areas(classes.legend, np.append(before, 0), classes.hectares(outlining.still()), progress)
     if output:
-        classes.write(output, stack.bands[0].provenance, outlining.still())
+        classes.write(output, provenance, outlining.still())
     with outlined(classes.ranks, classes.grid, outlining) as outlines:
         yield Zones(classes, outlines)
 

@@ -1,6 +1,7 @@
 import pytest
 
 import headscarp
+from hills import Hills
 from runs import Area
 
 
@@ -21,3 +22,8 @@ def area(tmp_path):
 def clean(tmp_path_factory):
     """The run that every ordinary variation of the inputs must equal."""
     return Area(tmp_path_factory.mktemp("clean")).run()
+
+
+@pytest.fixture
+def hills(tmp_path):
+    return Hills(tmp_path)

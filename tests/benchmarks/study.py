@@ -14,9 +14,10 @@ from timing import median_seconds, processing_run, qgis_process, start_up
 from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
 from headscarp.core.mapping.finishing import MapOutputs
-from headscarp.core.methods.study_defaults import STUDY_SETTINGS, StudyOptions
+from headscarp.core.methods.study_defaults import STUDY_SETTINGS, STUDY_TERRAIN_SETTINGS, StudyOptions
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
+from headscarp.core.raster.opening import open_bands
 from headscarp.core.sampling.cells import cell_folds
 from headscarp.core.sampling.dem_values import elevation_and_slope
 from headscarp.core.sampling.design import sample
@@ -54,7 +55,10 @@ def training_regions(design, grid, fold):
 
 def from_outside(folder, arguments):
     """The study sees only the training regions. Its map is read back, and scored in the other."""
-    print(f"\nSpatial AUC over {arguments.seeds} seeds: study, forest, gain; again from {SLOPING_DEGREES}° up")
+    print(
+        f"\nSpatial AUC over {arguments.seeds} seeds: study, forest, gain; again from {SLOPING_DEGREES}° up; and again"
+        " with the forest on the study's own factors"
+    )
     gains = []
     for name, area in areas_of(folder, arguments).items():
         layers, inventories = opened(area)
@@ -62,17 +66,20 @@ def from_outside(folder, arguments):
         plain = replace(
             layers, factors=[Raster(str(folder / "plain.tif"))] * area.get("ADD_TERRAIN", True) + layers.factors
         )
-        aucs = np.array([_one_seed(layers, plain, inventories, seed, folder) for seed in range(arguments.seeds)])
+        derive_terrain(layers, folder / "all.tif", STUDY_TERRAIN_SETTINGS)
+        equal = replace(layers, derived=open_bands(Raster(str(folder / "all.tif"))))
+        aucs = np.array([_one_seed(layers, plain, equal, inventories, seed, folder) for seed in range(arguments.seeds)])
         gains.append((aucs[..., 0] - aucs[..., 1]).mean(axis=0))
         cells = (f"{ours.mean():.3f} {theirs.mean():.3f} {(ours - theirs).mean():+.3f} ± {(ours - theirs).std():.3f}"
                  for ours, theirs in aucs.transpose(1, 2, 0))  # fmt: skip
         print(f"{name:12}{'     '.join(cells)}", flush=True)
-    print("mean gain   {:+.3f}; on sloping ground {:+.3f}".format(*np.mean(gains, axis=0)))
+    print("mean gain   {:+.3f}; on sloping ground {:+.3f}; on equal factors {:+.3f}".format(*np.mean(gains, axis=0)))
 
 
-def _one_seed(layers, plain, inventories, seed, folder):
+def _one_seed(layers, plain, equal, inventories, seed, folder):
     study_area, design = sample(plain, inventories, Settings(seed=seed, non_landslide_ratio=1), 0, Progress())
-    aucs = [[], []]
+    with_all = sample(equal, inventories, Settings(seed=seed, non_landslide_ratio=1), 0, Progress())[1]
+    aucs = [[], [], []]
     for fold in design.split.folds:
         seen = replace(inventories, surveyed_area=training_regions(design, study_area.stack.grid, fold))
         # Neither the other methods nor the study's own test change the recommended map.
@@ -80,12 +87,15 @@ def _one_seed(layers, plain, inventories, seed, folder):
         run_study(layers, seen, MapOutputs(folder / "map.tif"), None, settings, options)
         test = design.test[design.test.fold == fold]
         with gdal.Open(str(folder / "map.tif")) as dataset:
-            ours = dataset.ReadAsArray().ravel()[test.id]
+            scores = dataset.ReadAsArray().ravel()
+        ours, same = scores[test.id], with_all.test[with_all.test.fold == fold]
+        pair = scores[same.id], forest(with_all.training(fold), seed).predict_proba(same.values.T)[:, 1]
+        aucs[2].append([roc_auc_score(same.is_landslide, own) for own in pair])
         theirs = forest(design.training(fold), seed).predict_proba(test.values.T)[:, 1]
         sloping = elevation_and_slope(study_area.dem, test.id, Progress())[1] >= SLOPING_DEGREES
-        for found, among in zip(aucs, (np.ones_like(sloping), sloping), strict=True):
+        for found, among in zip(aucs[:2], (np.ones_like(sloping), sloping), strict=True):
             if len(set(test.is_landslide[among])) == 2:
-                found.append([roc_auc_score(test.is_landslide[among], scores[among]) for scores in (ours, theirs)])
+                found.append([roc_auc_score(test.is_landslide[among], own[among]) for own in (ours, theirs)])
     return [np.mean(found, axis=0) for found in aucs]
 
 

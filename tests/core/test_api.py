@@ -33,7 +33,7 @@ def test_every_job_has_an_example_that_runs(tmp_path, monkeypatch):
         failed, attempted = runner.run(example)
         assert attempted and not failed, name
     np.testing.assert_array_equal(read("again.tif"), read("fr.tif"))
-    assert "Recommended" in Path("study.html").read_text("utf-8")
+    assert "Methods, for a paper" in Path("study.html").read_text("utf-8")
 
 
 def test_parameters_arrive_and_the_log_goes_to_logging(area, tmp_path, caplog):

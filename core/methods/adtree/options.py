@@ -21,7 +21,7 @@ class TreeOptions(LearnerOptions):
     # Weka's ensembles do not take weights for amounts of evidence, as a map's are, and its trees cannot tell values
     # within a millionth apart. The estimators follow it there unless told not to; maps never do.
     as_weka: bool = False
-    is_trees = True
+    is_trees = scores_low = True
 
     def learner(self) -> Learn:
         from .training import single_tree

@@ -29,6 +29,7 @@ class ClassWeights(ABC):
     weight_name: ClassVar[str]
     explanation: ClassVar[str]
     is_index: ClassVar[bool] = True
+    threshold: ClassVar[float] = 0.5  # Of its percentiles, as which it enters an ensemble.
     counts_cells: ClassVar[bool] = True
     neutral: ClassVar[float] = 0  # The weight of a class that training never saw.
 

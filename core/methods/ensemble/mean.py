@@ -46,6 +46,11 @@ class Ensemble:
         """Whether any member weighs a landslide by its number of cells."""
         return any(member.scorer.counts_cells for member in self.members)
 
+    @property
+    def threshold(self) -> float:
+        """The mean of the members' thresholds."""
+        return float(np.mean([member.scorer.threshold for member in self.members]))
+
     @classmethod
     def from_members(cls, fitted: Sequence[tuple[Method, Scorer]], training: TrainingSet) -> "Ensemble":
         """Combine fitted methods, and find the percentiles of each index on the stable training samples."""

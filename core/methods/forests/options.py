@@ -50,6 +50,8 @@ class BoostingOptions(ForestOptions):
     leaf_size: float = number(0.3, 0, 100)
     learning_rate: float = number(0.05, 0.001, 1)
 
+    scores_low = True
+
     def learner(self) -> Learn:
         from .training import gradient_boosting
 

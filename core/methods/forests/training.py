@@ -5,6 +5,7 @@ from numpy.random import Generator
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier, RandomForestClassifier
 
+from ...common.arrays import Floats
 from ...common.progress import Progress
 from ..learning.rows import Rows
 from ..learning.scaling import Scaling
@@ -12,6 +13,7 @@ from .forest import Forest, Tree, levels_of
 from .options import BoostingOptions, ForestOptions
 
 ROWS_BETWEEN_CHECKS = 200_000  # Summed over trees: how many are grown before the run can be cancelled.
+TREES_PER_DRAW = 5
 
 
 def random_forest(options: ForestOptions, rows: Rows, generator: Generator, progress: Progress) -> Forest:
@@ -45,7 +47,25 @@ def _grow(model: BaseEstimator, options: ForestOptions, rows: Rows, generator: G
     leaf, seed = min(options.leaf_size / np.sqrt(rows.weights.sum()), 0.25), int(generator.integers(2**31))
     model.set_params(max_depth=options.max_depth, min_weight_fraction_leaf=leaf, random_state=seed, warm_start=True)
     table = levels_of(scaling, rows.inputs).T.astype(np.float32)
+    is_boosted = isinstance(model, GradientBoostingClassifier)
     step = ROWS_BETWEEN_CHECKS // len(rows) + 1
+    step = step if is_boosted else min(step, TREES_PER_DRAW)
     for count in progress.each([*range(step, options.trees, step), options.trees]):
-        model.set_params(n_estimators=count).fit(table, rows.is_landslide, rows.weights)
+        weights = rows.weights if is_boosted else _balanced(rows, generator)
+        drawn = weights > 0
+        model.set_params(n_estimators=count).fit(table[drawn], rows.is_landslide[drawn], weights[drawn])
     return exported(model, scaling)
+
+
+def _balanced(rows: Rows, generator: Generator) -> Floats:
+    """Return weights under which the label with more rows has only as many as the other (Chen et al. 2004).
+
+    A tree sets a few heavy landslides apart more easily than many light non-landslides. Weights alone would therefore
+    give new landslides low scores, and a threshold of 0.5 would miss most of them.
+    """
+    sides = [np.flatnonzero(rows.is_landslide == label) for label in (False, True)]
+    counts = rows.effective_counts()
+    larger, weights = sides[int(np.argmax(counts))], rows.weights.copy()
+    is_kept = generator.permutation(len(larger)) < np.ceil(len(larger) * min(counts) / max(counts))
+    weights[larger] *= is_kept * (weights[larger].sum() / weights[larger[is_kept]].sum())
+    return weights

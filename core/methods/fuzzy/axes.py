@@ -37,7 +37,7 @@ class Axis:
             stable, landslide = (np.bincount(index, weights) / weights.sum() + prior for weights in sides)
             evidence = np.log(landslide / stable)
             values, axis = evidence[index], cls(0, 0, tuple(codes.tolist()), tuple(evidence.tolist()))
-        low, high = Quantity.from_values(values, rows.weights, TAIL)
+        low, high, *_ = Quantity.from_values(values, rows.weights, TAIL)
         return replace(axis, low=low, high=high)
 
     def place(self, values: Floats) -> Floats:

@@ -27,17 +27,22 @@ PLOTS_PER_FIGURE = 6
 @sections.register
 def fuzzy_rules(base: RuleBase, result: Assessment, progress: Progress) -> list[Section]:
     """Return the sections on the rules and on the convergence of their search."""
-    rule_text, picture = RuleText.from_scorer(result.scorer), FactorPicture.from_result(result)
+    rule_text, picture = (
+        RuleText.from_scorer(result.scorer, result.design.map_sample.values),
+        FactorPicture.from_result(result),
+    )
     by_input = [list(terms) for _, terms in groupby(base.terms, lambda term: term.input)]
     pages = [by_input[start : start + PLOTS_PER_FIGURE] for start in range(0, len(by_input), PLOTS_PER_FIGURE)]
-    named = {rule_text.encoder.inputs[term.input].factor.name for term in base.terms}
+    named = {rule_text.conditions.encoder.inputs[term.input].factor.name for term in base.terms}
     content = {
         "rule_text": rule_text,
         "area": _shares(rule_text, result.design.surveyed_sample.values),
-        "landslides": _shares(rule_text, result.design.final.landslides.representatives.values),
+        "landslides": _shares(
+            rule_text, result.design.final.landslides.representatives.as_mapped(result.factors).values
+        ),
         "unused": [factor.name for factor in result.factors if factor.name not in named],
         "map": picture and as_uri(_map(rule_text, *picture)),
-        "plots": [as_uri(sets_figure(rule_text, page)) for page in progress.each(pages)],
+        "plots": [as_uri(sets_figure(rule_text.conditions, page)) for page in progress.each(pages)],
         "front": as_uri(_front(base.front, len(base.rules))),
         "most_names": MOST_NAMES,
         "most_classes": MOST_CLASSES,
@@ -46,7 +51,7 @@ def fuzzy_rules(base: RuleBase, result: Assessment, progress: Progress) -> list[
 
 
 def _shares(rule_text: RuleText, values: Floats) -> list[float]:
-    return (np.bincount(rule_text.deciding(values), minlength=len(rule_text.base.rules)) / values.shape[1]).tolist()
+    return (np.bincount(rule_text.deciding(values), minlength=len(rule_text.sentences)) / values.shape[1]).tolist()
 
 
 def _map(rule_text: RuleText, frame: MapFrame, preview: Preview) -> Figure:

@@ -19,6 +19,7 @@ class LearnerOptions(MethodOptions):
     """The options of a method that learns a `Predictor` from `Rows`. A subclass says which function does that."""
 
     is_trees: ClassVar[bool] = False  # Whether it splits on single classes, and so cannot score an unseen one.
+    scores_low: ClassVar[bool] = False  # Whether it fits few landslides so closely that new ones score low.
 
     def learner(self) -> Learn:
         """Import and return the function that learns with these options."""

@@ -36,6 +36,7 @@ class FittedPipeline:
     encoder: Encoder
     predictor: Predictor
     seen: SeenClasses = field(default_factory=SeenClasses)
+    threshold: float = 0.5  # Only a test needs it, so a model file does not keep it.
 
     is_index: ClassVar[bool] = False
 
@@ -54,7 +55,8 @@ class FittedPipeline:
             progress.check()
             rows = table(training, encoder)
             predictor = learn(options, rows, settings.seed, progress)
-            return cls(encoder, predictor, SeenClasses.from_rows(rows) if options.is_trees else SeenClasses())
+            seen = SeenClasses.from_rows(rows) if options.is_trees else SeenClasses()
+            return cls(encoder, predictor, seen, _lowered_threshold(predictor, rows) if options.scores_low else 0.5)
 
     def score(self, values: Floats) -> Floats:
         """Return Float32 scores for values by (factor, cell), working through them in chunks."""
@@ -103,6 +105,18 @@ def table(training: TrainingSet, encoder: Encoder) -> Rows:
     is_categorical = np.array([given.transform is Transform.CODE for given in encoder.inputs])
     context = [number for number, given in enumerate(encoder.inputs) if given.factor.role is Role.CONTEXT]
     return Rows(encoder(samples.values).astype(float), samples.is_landslide, weights, is_categorical, context)
+
+
+def _lowered_threshold(predictor: Predictor, rows: Rows) -> float:
+    """Return the score that stands for even odds, for trees that give new landslides too low a score.
+
+    True odds average 1 over the non-landslides, so their mean there is what stands for 1. That measures the fault as
+    far as the non-landslides outnumber the landslides, since a model that fits both alike has none.
+    """
+    stable, (many, few) = rows[~rows.is_landslide], rows.effective_counts()
+    scores = predictor.predict(stable.inputs).astype(float).clip(1e-9, 0.99)
+    odds = min(np.average(scores / (1 - scores), weights=stable.weights), 1) ** max(1 - few / many, 0)
+    return float(odds / (1 + odds))
 
 
 def _table_size(training: TrainingSet, encoder: Encoder) -> int:

@@ -26,6 +26,11 @@ class Rows:
         starts = np.flatnonzero(np.diff(table[:, order], prepend=np.nan).any(axis=0))
         return replace(rows[order[starts]], weights=np.add.reduceat(rows.weights[order], starts))
 
+    def effective_counts(self) -> list[float]:
+        """Return how many rows of equal weight the non-landslides and the landslides are worth."""
+        sides = (self.weights[self.is_landslide == label] for label in (False, True))
+        return [float(weights.sum() ** 2 / np.square(weights).sum()) for weights in sides]
+
     def __len__(self) -> int:
         return len(self.weights)
 

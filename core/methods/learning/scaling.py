@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import asinh
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +12,21 @@ from .rows import Rows
 
 MOST_CLASSES = 40  # Per input. Rarer classes would add weights, and too little evidence to set them.
 TAIL = 0.025  # The share of the weight beyond each end of a range, lest one outlier squeeze all the rest.
+QUANTILES = np.linspace(TAIL, 1 - TAIL, 33)
+SKEWED = 0.6  # The mean distance of the scaled quantiles from even steps. An exponential distribution has 0.45.
+SPREADS = 0.25 ** np.arange(1, 13)  # As shares of the range.
 
 
 class Quantity(NamedTuple):
-    """The scaling of a numeric input from its range to −1 to 1."""
+    """The scaling of a numeric input from its range to −1 to 1.
+
+    It is linear, or with a `spread` it is asinh((value − centre) / spread), which is a logarithm far from the centre.
+    """
 
     low: float
     high: float
+    centre: float = 0
+    spread: float = 0
 
     @classmethod
     def from_values(cls, values: Floats, weights: Floats, tail: float) -> "Quantity":
@@ -25,16 +34,34 @@ class Quantity(NamedTuple):
         low, high = weighted_quantiles(values, weights, [tail, 1 - tail]).tolist()
         return cls(low, high) if low < high else cls(float(values.min()), float(values.max()))
 
+    def unskewed(self, values: Floats, weights: Floats) -> "Quantity":
+        """Return the scaling that spreads the values most evenly, if this one crowds them into a sliver."""
+        quantiles = np.unique(weighted_quantiles(values, weights, QUANTILES).clip(self.low, self.high))
+        if len(quantiles) < len(QUANTILES) / 4 or self._unevenness(quantiles) < SKEWED:
+            return self
+        centres = self.low, float(np.median(quantiles)), self.high
+        spreads = (self.high - self.low) * SPREADS
+        tried = (self._replace(centre=centre, spread=spread) for centre in centres for spread in spreads.tolist())
+        return min(tried, key=lambda scaling: scaling._unevenness(quantiles))
+
     @property
     def size(self) -> int:
         """The number of features, which is always 1."""
         return 1
 
     def write(self, values: Floats, out: Floats) -> None:
-        """Write (2·value − low − high) / (high − low), clipped to −1 to 1, into `out`."""
-        np.subtract(values, (self.low + self.high) / 2, out=out[0])
-        out /= (self.high - self.low) / 2 or np.inf
+        """Write the scaled values, clipped to −1 to 1, into `out`."""
+        low, high = self.low, self.high
+        if self.spread:
+            low, high = (asinh((end - self.centre) / self.spread) for end in (low, high))
+            values = np.arcsinh((values.clip(self.low, self.high) - self.centre) / self.spread)
+        np.subtract(values, (low + high) / 2, out=out[0])
+        out /= (high - low) / 2 or np.inf
         out.clip(-1, 1, out=out)
+
+    def _unevenness(self, quantiles: Floats) -> float:
+        self.write(quantiles, scaled := np.empty((1, len(quantiles))))
+        return float(np.abs(scaled - np.linspace(-1, 1, len(quantiles))).mean())
 
 
 class Classes(NamedTuple):
@@ -71,13 +98,14 @@ class Scaling:
     parts: list[Quantity | Classes]  # Per input.
 
     @classmethod
-    def from_rows(cls, rows: Rows, tail: float = TAIL) -> "Scaling":
-        """Fit the range or the classes of each input."""
+    def from_rows(cls, rows: Rows, is_linear: bool = False) -> "Scaling":
+        """Fit the range or the classes of each input. A linear scaling neither clips nor bends any value."""
 
         def part(values: Floats, is_categorical: bool) -> Quantity | Classes:
             if is_categorical:
                 return Classes.from_values(values, rows.weights)
-            return Quantity.from_values(values, rows.weights, tail)
+            quantity = Quantity.from_values(values, rows.weights, 0 if is_linear else TAIL)
+            return quantity if is_linear else quantity.unskewed(values, rows.weights)
 
         return cls(list(map(part, rows.inputs, rows.is_categorical)))
 
@@ -119,7 +147,11 @@ class Scaling:
 
 def _read_part(record: dict[str, Any]) -> Quantity | Classes:
     if "codes" not in record:
-        return Quantity(*finite_numbers([record["low"], record["high"]], rising=True).tolist())
+        ends = finite_numbers([record["low"], record["high"]], rising=True)
+        centre, spread = finite_numbers([record.get("centre", 0), record.get("spread", 0)]).tolist()
+        if spread and not (spread > 1e-30 and np.abs(ends - centre).max() < 1e9 * spread):
+            raise ValueError("a factor's scaling is impossible")
+        return Quantity(float(ends[0]), float(ends[1]), centre, spread)
     codes, shares = (finite_numbers(record[key]).tolist() for key in Classes._fields)
     if not 0 < len(codes) == len(shares) <= MOST_CLASSES:
         raise ValueError("the classes do not match their shares")

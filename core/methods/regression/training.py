@@ -20,7 +20,7 @@ USUAL_SIZE, LEAST_SIZE = 0.3, 0.03  # Of the weights of one curve.
 def logistic_regression(options: LogisticOptions, rows: Rows, generator: Generator, progress: Progress) -> Curves:
     """Fit ln(p / (1 − p)) = b + Σ w·x, with a ridge penalty on the weights w."""
     rows = rows.merged()
-    scaling = Scaling.from_rows(rows, tail=0)  # As in the textbook, a line is straight over the whole range.
+    scaling = Scaling.from_rows(rows, is_linear=True)  # As in the textbook, a line is straight over the whole range.
     return Curves(scaling, KNOTS[:0], _regress(scaling(rows.inputs), scaling.size, rows, options.penalty))
 
 

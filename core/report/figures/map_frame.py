@@ -91,4 +91,4 @@ class FactorPicture(NamedTuple):
         """Return the picture of a raster's result. A plain table has none."""
         if not isinstance(result, MapResult):
             return None
-        return cls(MapFrame.around(result.study_area.stack.grid, result.scores), result.study_area.summary.preview)
+        return cls(MapFrame.around(result.study_area.stack.grid, result.scores), result.preview)

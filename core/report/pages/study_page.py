@@ -11,6 +11,7 @@ from ...workflow.study import Study
 from ..figures.drawing import report_look
 from ..sections.comparison import comparison_content, standing
 from ..sections.methods_paragraph import methods_paragraph
+from ..sections.recommendation import choice_of_method, factors_given, recommendation
 from .map_page import map_content
 from .rendering import write_page
 from .screening_pages import collinearity_section
@@ -28,10 +29,11 @@ def write_study_report(
     with report_look():
         compared = comparison_content(study.summaries, recommended, study.comparison, study_area, comparing)
         collinearity = collinearity_section(study.collinearity)
-    content["headline"] = f"Recommended: {METHODS[recommended].title}. {content['headline']}"
-    content["reasons"] = [_reason(study), *content["reasons"]]
+    content["headline"] = f"{recommendation(study)} {content['headline']}"
+    content["reasons"] = [*content["reasons"], choice_of_method(study)]
     paragraph, references = methods_paragraph(study)
     content["standing"] = standing(recommended, study.comparison, compared["names"]) if study.comparison else []
+    content["standing"] += factors_given(study)
     content["failures"] = {METHODS[id].title: why for id, why in study.failures.items()}
     content.update(compared=compared, collinearity=collinearity.content, picked=study.is_picked)
     write_page("study.html", path, parameters, versions, **content, paragraph=paragraph, references=references)
@@ -51,20 +53,3 @@ def write_comparison_report(
         content = comparison_content(summaries, best, tests, compared.study_area, progress or Progress())
     reasons = standing(best, tests, content["names"]) if tests else []
     write_page("compared.html", path, parameters, versions, compared=content, reasons=reasons, notes=compared.notes)
-
-
-def _reason(study: Study) -> str:
-    if study.members:
-        members = " and ".join(member.title.lower() for member in study.members)
-        return (
-            f"It is the mean of two unlike methods, {members}. It was fixed before any test, so its figures owe "
-            "nothing to picking a winner."
-        )
-    if study.is_picked:
-        return (
-            f"It has the highest test AUC of {len(study.summaries)} methods. Choosing the best of several methods "
-            "biases its AUC upwards, so here each test is scored by the method that won the other tests."
-        )
-    if len(study.summaries) == 1:
-        return "It is the only method that gave a map."
-    return "With no test, it is simply the first."

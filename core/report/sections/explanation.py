@@ -27,10 +27,12 @@ def explanation(scorer: Scorer, result: Assessment, progress: Progress) -> Secti
     """Return the section with a model's scores, permutation importance and partial dependence curves."""
     shuffling, responding, drawing = progress.split(2, 1, 2)
     factors, ground = result.factors, result.design.surveyed_sample.values
-    figures, order, importance = {"targets": as_uri(_targets(result))}, np.arange(len(factors)), []
+    varying = np.flatnonzero([factor.held_at is None for factor in factors])
+    figures, order, importance = {"targets": as_uri(_targets(result))}, varying, []
     if (validation := result.cross_validation) and validation.test:
         losses = permutation_importance(validation.test.folds, validation.fold_scorers, shuffling)
         order = np.argsort(-losses.mean(axis=0), kind="stable")
+        order = order[np.isin(order, varying)]
         importance = [(factors[row].name, losses[:, row]) for row in order]
         figures["importance"] = as_uri(ranked_bars(importance, "Test AUC lost when the factor is shuffled"))
     wanted = [row for rank, row in enumerate(order.tolist()) if rank < LEADING or factors[row].role is not Role.CONTEXT]
@@ -38,7 +40,7 @@ def explanation(scorer: Scorer, result: Assessment, progress: Progress) -> Secti
     responses = [PartialDependence.from_scorer(scorer, factors[row], row, ground, background) for row in shown]
     drawing.update(0)
     figures["responses"] = as_uri(_responses(responses))
-    content = {"figures": figures, "importance": importance, "curves": len(responses), "factors": len(factors)}
+    content = {"figures": figures, "importance": importance, "curves": len(responses), "factors": len(varying)}
     return Section("explanation.html", content)
 
 

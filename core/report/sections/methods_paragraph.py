@@ -24,7 +24,7 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
         return _listed(titles).replace("aDT", "ADT")
 
     result, test = study.result, study.result.test
-    metrics, grid, factors = result.metrics(), result.study_area.stack.grid, result.factors
+    metrics, grid, factors = result.metrics(), result.study_area.stack.grid, result.study_area.summary.factors
     derived = result.model.derivation.factors if result.model and result.model.derivation else []
     terrain = [factor.name for factor in factors if factor.name in derived and factor.name in TERRAIN_SOURCES]
     sources = cite(*(REFERENCES[TERRAIN_SOURCES[name]] for name in terrain))
@@ -35,8 +35,15 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
         f"Terrain factors were derived from the DEM{sources}.",
         f"Non-landslide samples were {stable}, and the two classes were weighed equally.",
     ]
+    if result.held:
+        sentences.append(
+            f"To correct for survey bias, they were matched to the landslides in {_factors(result.held)}, which the "
+            "models included and the map holds constant."
+        )
     if singles := [id for id in study.summaries if not METHODS[id].options().member_methods()]:
         sentences.append(f"We fitted {named(singles)}.")
+    if plain := [METHODS[id].title.lower() for id in study.summaries if len(study.factors[id]) < len(factors)]:
+        sentences.append(f"The measures of the surroundings were withheld from the {_listed(plain)}.")
     if study.members:
         members = named([member.id for member in study.members])
         sentences.append(f"The final map is the mean of {members}, an ensemble that was fixed in advance.")

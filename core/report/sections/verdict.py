@@ -1,97 +1,120 @@
-"""The plain statement of how good a map is, and how that is known."""
+"""The plain statement of how good a map is, and how that is known.
 
-import numpy as np
+Each judgement is made on the numbers as they are printed, so that none can seem to contradict them.
+"""
 
 from ...classes.class_breaks import top_classes
-from ...evaluation.assessment import Assessment
-from ...evaluation.inventory_coverage import InventoryCoverage
+from ...common.text import percent
+from ...evaluation.roc import mean_auc
 from ...evaluation.skill import Skill
 from ...mapping.result import MapResult
 from ...mapping.slope_baseline import slope_row
 from ...settings import SLOPING_DEGREES
+from .cautions import coverage, warnings
 
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "poorly"), (0, "very poorly"))
+POOR = 0.7  # Below this AUC, a map is not recommended.
 FLAT_GROUND_GAIN = 0.05  # If the AUC drops by more on sloping ground, flat ground has inflated it.
+EASY_POINTS_GAIN = 0.05  # If it drops by more against all ground, the given stable samples have.
+OVERFITTING = 0.1  # Of AUC, between the training samples and the test.
 FEW_LANDSLIDES = 5
-DOMINANT = 0.2  # The share of all landslide cells in one landslide that draws a warning.
-UNREACHED = 0.1  # The share of a map that may lie far from all landslides without remark.
 
 
-def headline(result: Assessment) -> str:
+def headline(result: MapResult) -> str:
     """Return the short verdict on a map's skill, or say why there is none."""
     if result.test:
-        return _test_headline(result.test)
-    if result.validation == "training":
-        return "The map was trained on these landslides, so they cannot test it."
-    return "This map has not been tested."
+        text = _test_headline(result.test)
+    elif result.validation == "training":
+        text = "The map was made from these landslides, so they cannot test it."
+    else:
+        text = "This map has not been tested."
+    if found := result.reliance:
+        degree = "mainly" if found.is_leading else "heavily"
+        text += f" But it leans {degree} on '{found.factor}', a distance, which may show only where people looked."
+    return text
 
 
 def reasons(result: MapResult) -> list[str]:
-    """Return the statements behind the headline: the figures, how they were measured, and any warnings."""
+    """Return the statements behind the headline: any warnings, the figures, and how they were measured."""
     if not (test := result.test):
-        return [_untested(result), *largest_landslide(result), *_coverage(result)]
-    measured = _auc(test), _protocol(result, test), _slope(result, test), _top_classes(result)
-    return [*largest_landslide(result), *measured, *_coverage(result)]
+        return [*warnings(result), _untested(result), *coverage(result)]
+    measured = _auc(test), *_overfitting(result, test), _protocol(result, test), _non_landslides(result, test)
+    return [*warnings(result), *measured, _slope(result, test), _top_classes(result), *coverage(result)]
 
 
-def largest_landslide(result: MapResult) -> list[str]:
-    """Return a warning if one large landslide dominates a method that counts cells, or else an empty list."""
-    training = result.design.final
-    if not (result.model and result.model.scorer.counts_cells and training.every_cell):
-        return []
-    sizes = np.bincount(training.landslide_samples().landslide)
-    if (share := sizes.max() / sizes.sum()) < max(DOMINANT, 3 / len(training.landslides)):
-        return []
-    return [
-        f"One landslide holds {percent(share)} of all landslide cells. This method counts cells, so the map largely "
-        "describes the ground of that one. To count each landslide once, set SAMPLING to centre."
-    ]
-
-
-def percent(share: float) -> str:
-    """Format a share as a whole percentage, without rounding a small one down to 0."""
-    return "under 1\u00a0%" if 0 < share < 0.005 else f"{100 * share:.0f}\u00a0%"
+def is_sound(result: MapResult) -> bool:
+    """Return whether the map is fit to recommend: tested, not poor, no worse than slope, and not led by a distance."""
+    if not (test := result.test) or result.reliance:
+        return False
+    return round(test.auc, 2) >= POOR and round(test.interval[0], 2) > 0.5 and _against_slope(test) >= 0
 
 
 def _grade(auc: float) -> str:
     return next(words for least, words in GRADES if round(auc, 2) >= least)
 
 
+def _against_slope(test: Skill) -> int:
+    least, most = test.slope.gain_interval if test.slope else (0, 0)
+    return (round(least, 2) > 0) - (round(most, 2) < 0)
+
+
+def _spread(test: Skill) -> str:
+    return f"from {min(test.fold_auc):.2f} to {max(test.fold_auc):.2f}"
+
+
+def _wide_spread(test: Skill) -> str:
+    """Return the range of the regions' AUCs if it is wider than the interval, or else nothing."""
+    low, high = test.interval
+    return _spread(test) * (max(test.fold_auc) - min(test.fold_auc) > high - low)
+
+
 def _test_headline(test: Skill) -> str:
     low, high = test.interval
-    if high < 0.5:
+    if round(high, 2) < 0.5:
         return "This map ranks held-out landslides worse than chance does."
-    if low <= 0.5:
+    if round(low, 2) <= 0.5:
         return "This map has not been shown to do better than chance."
-    text = f"This map finds held-out landslides {_grade(test.auc)}"
-    if slope := test.slope:
-        sloping = slope.sloping_auc
-        if sloping is not None and test.auc - sloping > FLAT_GROUND_GAIN and _grade(sloping) != _grade(test.auc):
-            text += f" overall, and {_grade(sloping)} on sloping ground"
-        least, most = slope.gain_interval
-        compared = "beats" if least > 0 else "does worse than" if most < 0 else "does not clearly beat"
-        text += f". It {compared} slope alone"
-    return text + "."
+    text = f"this map finds held-out landslides {_grade(test.auc)}"
+    sloping = test.slope and test.slope.sloping_auc
+    if sloping and test.auc - sloping > FLAT_GROUND_GAIN and _grade(sloping) != _grade(test.auc):
+        text += f" overall, and {_grade(sloping)} on sloping ground"
+    spread = _wide_spread(test)
+    text = f"The AUC varies {spread} between regions. On average, {text}." if spread else f"T{text[1:]}."
+    compared = ("does worse than", "does not clearly beat", "beats")[_against_slope(test) + 1]
+    return text + f" It {compared} slope alone." * bool(test.slope)
 
 
 def _auc(test: Skill) -> str:
-    low, high = test.interval
+    (low, high), spread = test.interval, _wide_spread(test)
+    lead = f"Expect an AUC anywhere {spread} in a single region, which is a wider range than the interval. "
+    effect = test.estimate.design_effect
+    clustered = f" The landslides lie in clusters, so the interval takes {effect:.1f} of them as one." * (effect >= 1.5)
     return (
-        f"The test AUC is {test.auc:.2f} (95\u00a0% interval {low:.2f} to {high:.2f}): a landslide scores higher "
-        f"than a stable cell {percent(test.auc)} of the time. A guess gets 0.50."
+        f"{lead * bool(spread)}The test AUC is {test.auc:.2f} (95\u00a0% interval "
+        f"{low:.2f} to {high:.2f}): a landslide scores higher than a non-landslide sample {percent(test.auc)} of the "
+        f"time. A guess gets 0.50.{clustered}"
     )
+
+
+def _overfitting(result: MapResult, test: Skill) -> list[str]:
+    if not (result.model and result.train and result.train.auc - test.auc > OVERFITTING):
+        return []
+    return [
+        f"The model overfits: its AUC is {result.train.auc:.2f} on its own training samples, and {test.auc:.2f} in the "
+        "test. So the map looks better at the known landslides than it is elsewhere. Quote only the test."
+    ]
 
 
 def _protocol(result: MapResult, test: Skill) -> str:
     count = sum(len(fold.landslides) for fold in test.sides)
     if result.validation == "spatial":
-        partly = f" But only {len(test.folds)} of them, with {count:,} landslides, had stable samples to test against."
+        partly = f" But only {len(test.folds)} of them, with {count:,} landslides, had samples of both kinds."
         fewest = min(len(fold.landslides) for fold in test.sides)
         unsteady = f" One region has only {fewest} to test on, so another SEED may give quite another figure."
         regions = len(result.design.split.folds)
         text = (
             f"The area was split into {regions} regions, and each was predicted by a model "
-            f"fitted to the others; their AUCs run from {min(test.fold_auc):.2f} to {max(test.fold_auc):.2f}. "
+            f"fitted to the others{f'; their AUCs run {_spread(test)}' * (not _wide_spread(test))}. "
             f"The map itself uses all {len(result.design.final.landslides):,} landslides."
         )
         return text + partly * (len(test.folds) < regions) + unsteady * (fewest < FEW_LANDSLIDES)
@@ -112,25 +135,23 @@ def _slope(result: MapResult, test: Skill) -> str:
     tested = sum(len(fold.landslides) for fold in test.sides)
     covered = test.slope.landslides
     samples = "same samples" if covered == tested else f"{covered:,} of {tested:,} landslides that it covers"
-    low, high = test.slope.gain_interval
+    low, high = (f"{round(end, 2) + 0:+.2f}".replace("-", "−") for end in test.slope.gain_interval)
     text = (
         f"Slope alone, from {result.baseline.slope_source}, gets {test.slope.alone_auc:.2f} on the {samples}; "
-        f"the map's gain is {low:+.2f} to {high:+.2f}."
-    ).replace(" -0.", " −0.")
+        f"the map's gain is {low} to {high}."
+    )
     if test.slope.sloping_auc is not None:
         text += f" On ground of {SLOPING_DEGREES}° or more, the map gets {test.slope.sloping_auc:.2f}."
-    if low <= 0 and result.model and slope_row(result.factors) is None:
+    if _against_slope(test) <= 0 and result.model and not _has_slope(result):
         text += " If slope is not among the factors, add it."
     return text
 
 
-def _top_classes(result: MapResult) -> str:
-    top = result.classes[-top_classes(len(result.classes)) :]
-    subject = "The highest class covers" if len(top) == 1 else f"The {len(top)} highest classes cover"
-    area = percent(sum(row.surveyed_area_share for row in top))
-    landslides = percent(sum(row.landslide_share or 0 for row in top))
-    ground = "surveyed area" if result.study_area.surveyed else "area"
-    return f"{subject} {area} of the {ground}, with {landslides} of the held-out landslides."
+def _has_slope(result: MapResult) -> bool:
+    design = result.design
+    return (
+        slope_row(result.factors, design.map_sample.values, design.final.landslides.representatives.values) is not None
+    )
 
 
 def _untested(result: MapResult) -> str:
@@ -139,20 +160,33 @@ def _untested(result: MapResult) -> str:
     return f"{fit}To measure its skill, run again with {remedy.get(result.validation, 'VALIDATION set to random')}."
 
 
-def _coverage(result: MapResult) -> list[str]:
-    study_area, coverage = result.study_area, result.study_area.summary.coverage
-    if study_area.surveyed:
-        share = percent(coverage.surveyed / coverage.valid)
-        partly = coverage.surveyed < coverage.valid
-        return [f"The surveyed area is {share} of the map. The rest is extrapolated, and untested."] * partly
-    landslides = result.design.everything.landslides.samples
-    summary, area = study_area.summary, coverage.valid * study_area.stack.grid.cell_area
-    reach = InventoryCoverage.measure(landslides, summary.map_sample, summary.factors, area)
-    if reach.far_share < UNREACHED:
-        return []
-    unlike = f", and {percent(reach.unlike_share)} has a factor value that no landslide has" * bool(result.model)
-    return [
-        f"Of the map, {percent(reach.far_share)} lies over {reach.distance / 1000:g}\u00a0km from any mapped "
-        f"landslide{unlike}. That ground was counted as stable. If it was never surveyed, outline the part that "
-        "was and give it as SURVEYED_AREA."
-    ]
+def _non_landslides(result: MapResult, test: Skill) -> str:
+    source, count = result.design.test_source, sum(len(fold.others) for fold in test.sides)
+    ground = "surveyed ground" if result.study_area.surveyed else "ground"
+    origin = {
+        "ground": f"were drawn at random from all {ground} that is no landslide",
+        "polygons": "were drawn at random from the inventory's stable polygons",
+        "points": "are the inventory's own stable points",
+    }[source]
+    text = f"The test's {count:,} non-landslide samples {origin}."
+    if result.held:
+        names = " and ".join(f"'{factor.name}'" for factor in result.held)
+        text += f" They match the landslides in {names}, so the test compares equally accessible ground."
+    if source != "ground" and (overall := mean_auc(test.against_area) or 1) < test.auc - EASY_POINTS_GAIN:
+        text += f" They make the test easier: against all {ground}, the AUC is {overall:.2f}."
+    return text
+
+
+def _top_classes(result: MapResult) -> str:
+    top = result.classes[-top_classes(len(result.classes)) :]
+    subject = "highest class" if len(top) == 1 else f"{len(top)} highest classes"
+    ground = "equally accessible ground" if result.held else "surveyed area" if result.study_area.surveyed else "area"
+    area = percent(sum(row.surveyed_area_share for row in top))
+    covering = f"{'covers' if len(top) == 1 else 'cover'} {area} of the {ground}"
+    landslides = percent(sum(row.landslide_share or 0 for row in top))
+    if not result.is_cut_by_shares:
+        return f"The {subject} {covering}, with {landslides} of the held-out landslides."
+    return (
+        f"The {subject} {covering}. That area is the finding, and the smaller the better: the classes were cut to hold "
+        f"set shares of the held-out landslides, so the {landslides} in them shows no skill."
+    )

@@ -24,6 +24,11 @@ def cell_of(row):
     return int((NORTH - y) // CELL), int((x - WEST) // CELL)
 
 
+def apart(cells, others):
+    """Those that are over three rows or columns from all the others."""
+    return [cell for cell, gap in zip(cells, cdist(cells, others, "chebyshev").min(axis=1), strict=True) if gap > 3]
+
+
 def samples(area, **changes):
     return rows_of(run("samples", **{**area.inputs, **area.outputs(OUTPUT="gpkg"), **changes})["OUTPUT"])
 
@@ -84,7 +89,7 @@ def test_a_test_inventory_tests_and_teaches_nothing(area):
     first, later = area.vector(area.points[:50], "first"), area.vector(area.points[45:], "later")
     result, rows = with_test_samples(area, INVENTORY=first, TEST_INVENTORY=later)
     np.testing.assert_array_equal(result.map, area.run(INVENTORY=first, VALIDATION="none").map)
-    assert {cell_of(row) for row in rows if row["landslide"]} == set(area.cells[50:])
+    assert {cell_of(row) for row in rows if row["landslide"]} == set(apart(area.cells[45:], area.cells[:50]))
     with refused("also in INVENTORY"):
         area.run(INVENTORY=first, TEST_INVENTORY=first)
 
@@ -189,7 +194,8 @@ def test_validate_knows_a_maps_own_landslides_even_when_it_is_clipped(area, clea
 
 def test_validate_tests_on_the_new_landslides_of_a_grown_inventory(area):
     metrics = validate(area, area.run(INVENTORY=area.vector(area.points[:50]))["OUTPUT"]).metrics
-    assert [metrics[side]["tp"] + metrics[side]["fn"] for side in ("train", "test")] == [50, 30]
+    new = len(apart(area.cells[50:], area.cells[:50]))
+    assert [metrics[side]["tp"] + metrics[side]["fn"] for side in ("train", "test")] == [80 - new, new]
 
 
 @pytest.mark.parametrize("cell_size", [4, 12, 30])
@@ -209,13 +215,15 @@ def test_a_test_inventory_can_have_labels_of_its_own(area):
     with refused("set TEST_LABEL_FIELD to 'kind'"):
         area.run(**given)
     test = area.run(**given, TEST_LABEL_FIELD="kind").metrics["test"]
-    assert (test["tp"] + test["fn"], test["tn"] + test["fp"]) == (20, 10)
+    assert (test["tp"] + test["fn"], test["tn"] + test["fp"]) == tuple(
+        len(apart(cells, area.cells[:50])) for cells in (area.cells[50:70], area.cells[70:])
+    )
 
 
 def test_the_verdict_owns_up_to_a_partial_test(area):
     stable = [point(row, column) for row in range(0, 90, 2) for column in (1, 2)]
     given = {"INVENTORY": area.vector(area.points + stable, slid=[1] * 80 + [0] * len(stable)), "LABEL_FIELD": "slid"}
-    assert "had stable samples to test against" in area.run(**given, **area.outputs(REPORT="html")).report
+    assert "had samples of both kinds" in area.run(**given, **area.outputs(REPORT="html")).report
     partial = {"DEM": area.raster("dem", 60 * field(1)[:40]), "GRID": area.inputs["FACTORS"][0], "VALIDATION": "random"}
     assert "of 24 landslides that it covers" in area.run(**partial, **area.outputs(REPORT="html")).report
 

@@ -29,7 +29,10 @@ def test_the_rules_raster_and_the_report_explain_the_map(named, method, encoding
     layer, deciding = QgsRasterLayer(run["RULES"]), read(run["RULES"])
     legend = {entry.value: entry.label for entry in layer.renderer().classes()}
     assert set(np.unique(deciding)) <= set(legend)
-    assert all(re.fullmatch(r"\d+\. IF .+ is .+ THEN susceptibility is (low|high)", text) for text in legend.values())
+    assert all(
+        re.fullmatch(r"\d+\. (IF .+ is .+ THEN|OTHERWISE) susceptibility is (low|high)", text)
+        for text in legend.values()
+    )
     assert any("geology is" in text and any(rock in text for rock in ROCKS) for text in legend.values())
     says_high = np.isin(deciding, [code for code, text in legend.items() if text.endswith("high")])
     np.testing.assert_array_equal(says_high, run.map >= 0.5)
@@ -38,7 +41,8 @@ def test_the_rules_raster_and_the_report_explain_the_map(named, method, encoding
     text = " ".join(html.unescape(re.sub("<[^>]+>", " ", run.report)).split())
     slides = np.array([deciding[tuple(cell)] for cell in named.prone])
     for code, sentence in legend.items():
-        area_share, slide_share = re.search(rf"{re.escape(sentence)} ([\d.]+) ([\d.]+)", text).groups()
+        true, area_share, slide_share = re.search(rf"{re.escape(sentence)} (\S+) (\S+) (\S+)", text).groups()
+        assert float(true) >= 90
         assert float(area_share) == pytest.approx(100 * np.mean(deciding == code), abs=0.06)
         assert float(slide_share) == pytest.approx(100 * np.mean(slides == code), abs=0.06)
     assert ("a high ratio, and not a high value" in text) == (encoding != "raw")
@@ -64,3 +68,27 @@ def test_a_rule_count_that_the_front_lacks_gives_the_next_smaller_and_says_so(ar
 def test_settings_that_cannot_be_met_are_refused(area, setting):
     with refused(f"{next(iter(setting))} is"):
         area.run("nsga2fuzzy", **setting)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_sentence_is_true_of_the_cells_that_its_rule_decides(area, seed):
+    """By the words of the legend alone."""
+    run = area.run("nsga2fuzzy", **QUICK, SEED=seed, TERM_COST=0.05, **area.outputs(RULES="tif", REPORT="html"))
+    layer = QgsRasterLayer(run["RULES"])
+    legend = {entry.value: entry.label for entry in layer.renderer().classes()}
+
+    def holds(condition):
+        name, words = re.fullmatch(r"(\w+) is (?:\w+ \()?(.*?)\)?", condition).groups()
+        values, numbers = getattr(area, name), [float(number) for number in re.findall(r"-?[\d.]+", words)]
+        if name == "geology":
+            return np.isin(values, numbers) != (words.startswith("not") or words == "anything")
+        low, high = {"above": [*numbers, np.inf], "below": [-np.inf, *numbers]}.get(words[:5], numbers or [-1, 1e9])
+        return (values > low) & (values < high)
+
+    conditions = {code: re.search("IF (.*) THEN", text) for code, text in legend.items()}
+    truth = {code: np.all([*map(holds, own[1].split(" AND "))], axis=0) for code, own in conditions.items() if own}
+    text, deciding = " ".join(re.sub("<[^>]+>", " ", run.report).split()), read(run["RULES"])
+    for code in np.unique(deciding):
+        share = truth.get(code, ~np.any([*truth.values()], axis=0))[deciding == code].mean()
+        printed = re.search(rf"{re.escape(legend[code])} (\S+)", text)[1]
+        assert share >= 0.9 and float(printed) == pytest.approx(100 * share, abs=0.06)

@@ -70,7 +70,10 @@ def test_each_method_gives_what_it_does_alone_on_the_kept_factors(valley, studie
     folder = Path(studied["FOLDER"])
     factors = [str(folder / "factor_terrain.tif"), *map(str, sorted(folder.glob("factor_[0-9]*.tif")))]
     for method in FEW["METHODS"]:
-        alone = valley.run(method, FACTORS=factors, NON_LANDSLIDE_RATIO=5, FOLDS=3)
+        own = studied.metrics["methods"][method]["factors"]
+        withheld = [name for name in studied.metrics["factors"] if name not in own]
+        assert len(withheld) == 25 * (method == "frequencyratio")
+        alone = valley.run(method, FACTORS=factors, EXCLUDE=withheld, NON_LANDSLIDE_RATIO=5, FOLDS=3)
         np.testing.assert_array_equal(read(folder / f"map_{method}.tif"), alone.map)
         assert alone["AUC"] == studied.metrics["methods"][method]["test"]["auc"]
         assert (folder / f"map_{method}.qml").exists()

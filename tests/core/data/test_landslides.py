@@ -17,5 +17,5 @@ def test_the_order_of_the_samples_within_the_inventory_changes_no_number():
 
 def test_landslides_that_share_ground_are_one_group():
     found = Landslides.from_samples(samples([1, 2, 2, 3, 3, 4, 9], [1, 1, 2, 2, 3, 3, 4]))
-    assert found.groups().tolist() == [0, 0, 0, 1]
+    assert found.sharing_ground().tolist() == [0, 0, 0, 1]
     assert found.samples.distinct().id.tolist() == [1, 2, 3, 4, 9]

@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics
 
 from headscarp.core.evaluation.confusion import Confusion
-from headscarp.core.evaluation.roc import Scores, auc_interval, gain_interval, mean_auc
+from headscarp.core.evaluation.roc import Scores, mean_auc
 
 
 def test_the_da_lat_matrix_gives_its_published_measures():
@@ -36,19 +36,3 @@ def test_an_undefined_measure_is_none():
 def test_folds_are_averaged_and_never_pooled():
     folds = [Scores(np.array([2.0]), np.array([1.0])), Scores(np.array([20.0]), np.array([10.0]))]
     assert mean_auc(folds) == 1
-    low, high = auc_interval(folds)
-    assert low < 0.7 and high == 1
-
-
-@pytest.mark.parametrize("landslides", [(4, 8, 20, 3, 6), (60,) * 5])
-def test_intervals_cover_the_truth_about_95_times_in_100(landslides):
-    random, truth = np.random.default_rng(0), 0.7602  # Φ(1 / √2), for a shift of one standard deviation.
-    covered = []
-    for _ in range(400):
-        folds, guesses = (
-            [Scores(random.normal(shift, 1, count), random.normal(0, 1, 300)) for count in landslides]
-            for shift in (1, 0)
-        )
-        (low, high), (least, most) = auc_interval(folds), gain_interval(folds, guesses)
-        covered.append((low < truth < high, least < truth - 0.5 < most))
-    np.testing.assert_allclose(np.mean(covered, axis=0), 0.95, atol=0.035)

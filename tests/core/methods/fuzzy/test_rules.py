@@ -12,6 +12,7 @@ from headscarp.core.data.factor import Factor, Kind
 from headscarp.core.data.factor_classes import FactorClasses
 from headscarp.core.methods.bivariate.weights import FrequencyRatio
 from headscarp.core.methods.fuzzy.axes import Axis
+from headscarp.core.methods.fuzzy.conditions import Conditions
 from headscarp.core.methods.fuzzy.rule_text import RuleText
 from headscarp.core.methods.fuzzy.rules import Rule, RuleBase, Term
 from headscarp.core.methods.fuzzy.sets import similarity
@@ -78,8 +79,8 @@ def test_similarity_agrees_with_summing_scikit_fuzzys_curves(count):
 
 
 def test_rules_read_in_the_factors_units_and_class_names():
-    wording = RuleText(BASE, RawEncoder(FACTORS))
-    assert [wording.sentence(rule) for rule in BASE.rules] == [
+    wording = RuleText(Conditions(BASE, RawEncoder(FACTORS)), np.empty((3, 0), np.float32))
+    assert list(map(str, wording.sentences)) == [
         "IF slope is high (above 33) AND rock is shale or marl THEN susceptibility is high",
         "IF aspect is south-east, south or south-west THEN susceptibility is high",
         "IF slope is low (9 to 21) THEN susceptibility is low",
@@ -91,10 +92,10 @@ def test_rules_on_ratios_name_the_classes_and_long_lists_are_cut():
     unnamed = Factor("soil", Kind.CATEGORICAL, codes=tuple(range(20)))
     ratios = [np.array([2, 0, 1.8, 2, 1.9]), np.linspace(0, 2, 20)]
     encoder = RatioEncoder(FrequencyRatio([FactorClasses(FACTORS[0], (5, 10, 20, 30)), FactorClasses(unnamed)], ratios))
-    wording = RuleText(RuleBase([Axis(0, 2)] * 2, np.array([[0, 1]] * 2), np.full((2, 2), 0.35), []), encoder)
-    assert wording.condition(Term(0, 1)) == ("slope", "up to 5 or above 10")
-    assert wording.condition(Term(0, 0)) == ("slope", "5 to 10")
-    assert wording.condition(Term(1, 1)) == ("soil", "class 19, 18, 17, 16, 15 or 3 others")
+    wording = Conditions(RuleBase([Axis(0, 2)] * 2, np.array([[0, 1]] * 2), np.full((2, 2), 0.35), []), encoder)
+    assert wording.of(Term(0, 1), 6).words == "up to 5 or above 10"
+    assert wording.of(Term(0, 0), 6).words == "5 to 10"
+    assert wording.of(Term(1, 1), 6).words == "class 19, 18, 17, 16, 15 or 3 others"
 
 
 def test_the_record_gives_the_same_scores():

@@ -1,0 +1,64 @@
+"""What an inventory may have done to a map, whatever its test says."""
+
+import numpy as np
+
+from ...common.text import percent
+from ...evaluation.inventory_coverage import InventoryCoverage
+from ...mapping.result import MapResult
+
+DOMINANT = 0.2  # The share of all landslide cells in one landslide that draws a warning.
+UNREACHED = 0.1  # The share of a map that may lie far from all landslides without remark.
+
+
+def warnings(result: MapResult) -> list[str]:
+    """Return the warnings that come first in a verdict, and go to the log too."""
+    return [*_distance(result), *_largest_landslide(result)]
+
+
+def _distance(result: MapResult) -> list[str]:
+    if not (found := result.reliance):
+        return []
+    ground = "the map"
+    if found.steep_degrees is not None:
+        ground = f"the ground that is as steep as most landslides ({found.steep_degrees:g}° or more)"
+    in_study = ", or give their layer as RECORDED_FROM" * bool(result.model and result.model.derivation)
+    return [
+        f"Of {ground}, {percent(found.low_share)} is in the low classes, and {percent(found.low_by_distance_share)} is "
+        f"there only because '{found.factor}' is large. If landslides were recorded from roads, paths or settlements "
+        "at that distance, far ones were missed, and such ground is not safe. The test cannot show this. Run again "
+        f"with HOLD_CONSTANT set to {found.factor}{in_study}. If those features cause the landslides, keep this map."
+    ]
+
+
+def _largest_landslide(result: MapResult) -> list[str]:
+    """Return a warning if one large landslide dominates a method that counts cells, or else an empty list."""
+    training = result.design.final
+    if not (result.model and result.model.scorer.counts_cells and training.every_cell):
+        return []
+    sizes = np.bincount(training.landslide_samples().landslide)
+    if (share := sizes.max() / sizes.sum()) < max(DOMINANT, 3 / len(training.landslides)):
+        return []
+    return [
+        f"One landslide holds {percent(share)} of all landslide cells. This method counts cells, so the map largely "
+        "describes the ground of that one. To count each landslide once, set SAMPLING to centre."
+    ]
+
+
+def coverage(result: MapResult) -> list[str]:
+    """Return a statement on the part of the map that the inventory does not reach, if that is large."""
+    study_area, coverage = result.study_area, result.study_area.summary.coverage
+    if study_area.surveyed:
+        share = percent(coverage.surveyed / coverage.valid)
+        partly = coverage.surveyed < coverage.valid
+        return [f"The surveyed area is {share} of the map. The rest is extrapolated, and untested."] * partly
+    landslides = result.design.everything.landslides.samples
+    ground, area = result.design.map_sample, coverage.valid * study_area.stack.grid.cell_area
+    reach = InventoryCoverage.measure(landslides, ground, result.factors, area)
+    if reach.far_share < UNREACHED or result.held:
+        return []
+    unlike = f", and {percent(reach.unlike_share)} has a factor value that no landslide has" * bool(result.model)
+    return [
+        f"Of the map, {percent(reach.far_share)} lies over {reach.distance / 1000:g}\u00a0km from any mapped "
+        f"landslide{unlike}. That ground was counted as stable. If it was never surveyed, outline the part that "
+        "was and give it as SURVEYED_AREA."
+    ]

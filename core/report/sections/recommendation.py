@@ -1,0 +1,47 @@
+"""Whether a study recommends its map, and why it chose that method."""
+
+from ...methods import METHODS
+from ...workflow.study import Study
+from .verdict import is_sound
+
+
+def recommendation(study: Study) -> str:
+    """Name the method of the map. It is recommended only if the map is sound and no other method clearly beats it."""
+    title, tests = METHODS[study.recommended].title, study.comparison
+    is_beaten = tests and any(
+        tests.verdict(study.recommended, id) < 0 for id in tests.mean_ranks.keys() - {study.recommended}
+    )
+    return f"{'Recommended' if is_sound(study.result) and not is_beaten else 'Mapped with'}: {title}."
+
+
+def factors_given(study: Study) -> list[str]:
+    """Say which methods were given fewer factors than the others, if any were."""
+    most = len(study.result.study_area.summary.factors)
+    fewer = {METHODS[id].title: len(study.factors[id]) for id in study.summaries if len(study.factors[id]) < most}
+    if not fewer:
+        return []
+    count = min(fewer.values())
+    return [
+        f"These methods were given the {count} plain factors, without the {most - count} of context, which repeat each "
+        f"other and would count many times over: {'; '.join(fewer)}."
+        + f" The others were given all {most}."
+        * (len(fewer) < len(study.summaries))
+    ]
+
+
+def choice_of_method(study: Study) -> str:
+    """Say why the study mapped with its method."""
+    if study.members:
+        members = " and ".join(member.title.lower() for member in study.members)
+        return (
+            f"The ensemble is the mean of two unlike methods, {members}. It was fixed before any test, so "
+            "its AUC is not biased upwards by choosing the best of several."
+        )
+    if study.is_picked:
+        return (
+            f"This method has the highest test AUC of the {len(study.summaries)}. Choosing the best of several methods "
+            "biases its AUC upwards, so here each test is scored by the method that won the other tests."
+        )
+    if len(study.summaries) == 1:
+        return "This is the only method that gave a map."
+    return "With no test, the first of the methods is used."

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Floats
+from ..common.arrays import Floats, weighted_quantiles
 from ..data.samples import Samples
 
 LEAST_SQUARES = 36  # Along each side of the tested area,
 PER_SQUARE = 0.5  # and more if each would hold more landslides than this.
 NEIGHBOURING = 2  # The rows and columns of squares within which landslides may depend on each other.
-STRATA = 8  # Of the scores.
+STRATA = 16  # Of the scores of one map, or of both.
 BY_CHANCE = 1.25  # Independent landslides often give up to this.
 CENTRING = 4  # A fold's mean absorbs part of its clusters' errors. This puts it back. Set on simulated inventories.
 
@@ -21,14 +21,14 @@ class RankedFold(NamedTuple):
 
     samples: Samples
     terms: Floats
-    ranks: Floats  # The share of the fold's non-landslide samples that score lower.
+    ranks: Floats  # By (map, sample): the share of the fold's non-landslide samples that score lower.
 
 
 def design_effect(folds: Sequence[RankedFold]) -> float:
     """Return the variance of the landslides' mean with the covariances of neighbours (Conley 1999), over that without.
 
     Independent landslides also crowd where the score is high. To take that part off, the non-landslide samples count
-    against them, with weights that make them score as the landslides do. Their own clusters then add to the result.
+    against the landslides that score like them. Their own clusters then add to the result.
     """
     places = np.hstack([fold.samples.place for fold in folds])
     is_landslide = np.concatenate([fold.samples.is_landslide for fold in folds])
@@ -43,11 +43,14 @@ def design_effect(folds: Sequence[RankedFold]) -> float:
 
 
 def _residuals(fold: RankedFold) -> Floats:
-    label = fold.samples.is_landslide
-    stratum = np.searchsorted(np.quantile(fold.ranks[label], np.arange(1, STRATA) / STRATA), fold.ranks)
-    landslides, stable = (np.bincount(stratum[side], minlength=STRATA) for side in (label, ~label))
-    weights = np.where(label, 1, -(landslides / np.maximum(stable, 1))[stratum])
-    return weights * (fold.terms - fold.terms[label].mean()) / label.sum()
+    """Return each landslide's part in the mean's error, and spread the opposite over the samples that score alike."""
+    label, count = fold.samples.is_landslide, round(STRATA ** (1 / len(fold.ranks)))
+    weights, stratum = np.where(label, 1 / label.sum(), 1 / (~label).sum()), np.zeros(len(label), np.int64)
+    for ranks in fold.ranks:
+        edges = weighted_quantiles(ranks, weights, np.arange(1, count) / count)
+        stratum = stratum * count + np.searchsorted(edges, ranks)
+    own = label * (fold.terms - fold.terms[label].mean()) / label.sum()
+    return np.where(label, own, -(np.bincount(stratum, own) / np.maximum(np.bincount(stratum, ~label), 1))[stratum])
 
 
 def _neighbour_products(places: Floats, values: Floats, count: float) -> float:

@@ -45,7 +45,7 @@ class Estimate(NamedTuple):
         for own, scores in zip(samples, zip(*maps, strict=True), strict=True):
             label = own.is_landslide
             ranks = np.array([share_below(score, score[~label]) for score in scores])
-            ranked.append(RankedFold(own, signs @ ranks, ranks.mean(axis=0)))
+            ranked.append(RankedFold(own, signs @ ranks, ranks))
             landslides.append(ranked[-1].terms[label])
             stable.append(signs @ np.array([share_below(score[~label], score[label]) for score in scores]))
         value, effect = float(np.mean([fold.mean() for fold in landslides])), design_effect(ranked)

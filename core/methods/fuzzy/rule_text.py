@@ -79,6 +79,12 @@ class RuleText:
         pairs = zip(self.sentences, self._decided, strict=True)
         return [float(sentence.holds[own].mean()) if own.any() else None for sentence, own in pairs]
 
+    @property
+    def won_shares(self) -> list[float | None]:
+        """The share of the cells of which each sentence is true that its own rule decides."""
+        pairs = zip(self.sentences, self._decided, strict=True)
+        return [float(own[sentence.holds].mean()) if sentence.holds.any() else None for sentence, own in pairs]
+
     def colours(self) -> list[str]:
         """Return a colour for each rule: warm for high susceptibility, and cool for low."""
         warm, cool = cycle(WARM), cycle(COOL)

@@ -30,7 +30,9 @@ def headline(result: MapResult) -> str:
         text = "This map has not been tested."
     if found := result.reliance:
         degree = "mainly" if found.is_leading else "heavily"
-        text += f" But it leans {degree} on '{found.factor}', a distance, which may show only where people looked."
+        text = (
+            f"This map leans {degree} on '{found.factor}', a distance, which may show only where people looked. {text}"
+        )
     return text
 
 

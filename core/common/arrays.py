@@ -44,6 +44,13 @@ def count_below(values: Floats, edges: Floats) -> Ints:
     return count
 
 
+def looked_up(codes: Floats, known: ArrayLike, values: ArrayLike) -> Floats:
+    """Return the value of each code, from the rising known codes and their values. An unknown code gets 0."""
+    known = np.asarray(known, codes.dtype)
+    index = count_below(codes, known[:-1])
+    return np.where(known.take(index) == codes, np.asarray(values, codes.dtype).take(index), 0)
+
+
 def share_below(scores: Floats, reference: Floats) -> Floats:
     """Return the share of the reference that lies below each score. Ties count as half."""
     ordered = np.sort(reference)

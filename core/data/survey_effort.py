@@ -4,7 +4,7 @@ Ground is kept at random with that chance. What is kept is as accessible as the 
 tell the two apart by access, and a test does not reward it for that (Phillips et al. 2009).
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -61,15 +61,15 @@ class SurveyEffort:
             effort.rates[held[0]] /= effort._chance(ground.values).max()
         return effort
 
-    def keeps(self, ids: Ints, values: Floats) -> Bools | bool:
-        """Return which pieces of ground are kept. `values` has the factors along its first axis."""
+    def keeps(self, ids: Ints, values: Floats | Mapping[int, Floats]) -> Bools | bool:
+        """Return which pieces of ground are kept. `values` has those of each held factor under its row."""
         return scramble(ids, salt=2**33 + self.seed) / 2**64 < self._chance(values) if self.rates else True
 
     def thinned(self, samples: Samples) -> Samples:
         """Return the samples that are kept."""
         return samples[np.asarray(self.keeps(samples.id, samples.values))] if self.rates else samples
 
-    def _chance(self, values: Floats) -> Floats:
+    def _chance(self, values: Floats | Mapping[int, Floats]) -> Floats:
         return np.prod([self.rates[row][own.index(values[row])] for row, own in self.strata.items()], axis=0)
 
 

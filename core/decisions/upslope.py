@@ -19,7 +19,7 @@ from ..raster.band import Band
 from ..raster.stack import Block, Stack
 from ..settings import SLOPING_DEGREES
 from ..terrain.flow import step_lengths
-from ..terrain.focal import in_box
+from ..terrain.focal import extreme_in_box
 from ..terrain.neighbours import any_neighbour, around, steps, strips
 from ..terrain.radii import margin_for
 from .classmap import ClassMap
@@ -135,5 +135,9 @@ def _flat(heights: Floats, grid: Grid) -> Bools:
     span = 2 * min(across * grid.cell_metres[0], down * grid.cell_metres[1])
     margin = max(across, down)
     padded = np.pad(heights, 2 * margin, constant_values=np.nan)
-    relief = in_box(np.maximum, padded, down, across, margin) - in_box(np.minimum, padded, down, across, margin)
-    return np.ascontiguousarray(in_box(np.fmin, relief, down, across, margin) <= span * tan(radians(SLOPING_DEGREES)))
+    relief = extreme_in_box(np.maximum, padded, down, across, margin) - extreme_in_box(
+        np.minimum, padded, down, across, margin
+    )
+    return np.ascontiguousarray(
+        extreme_in_box(np.fmin, relief, down, across, margin) <= span * tan(radians(SLOPING_DEGREES))
+    )

@@ -18,7 +18,7 @@ from .skill import ScoredSamples, Skill
 
 Fit = Callable[[TrainingSet, Progress], Scorer]
 
-AREA_CELLS = 50_000  # Enough to place a score among the map's to a fraction of a percent.
+AREA_CELLS, MAP_CELLS = 20_000, 8000  # Enough to place a score among the map's to about half a percent.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class CrossValidation:
         train = Skill([trained], Confusion.at_thresholds([trained.sides()], [final_threshold]), final.is_index)
 
         region = split.folds_at(ground.id, *ground.place)
-        whole_map = design.map_sample[:AREA_CELLS].values
+        whole_map = design.map_sample[:MAP_CELLS].values
         final_map = final.score(whole_map)
         folds, thresholds, held_out, used = [], [], [], []
         for fold in progress.each(split.folds):

@@ -1,17 +1,20 @@
 """Permutation importance and partial dependence, which show how any fitted model uses each factor."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..common.arrays import Floats
+from ..common.parallel import run_jobs
 from ..common.progress import Progress
 from ..data.factor import Factor, Kind
 from ..methods.scorer import Scorer
 from .skill import ScoredSamples
 
-SHUFFLED_CELLS = 4000  # Per fold and factor: small folds are shuffled several times, and large ones thinned.
+SCORED_AT_ONCE = 10  # Factors.
+SHUFFLED_CELLS = 10_000  # Per factor, over all folds: small folds are shuffled several times, and large ones thinned.
 BACKGROUND_CELLS = 200
 CURVE_POINTS = 25
 MOST_CLASSES = 12
@@ -19,20 +22,24 @@ MOST_CLASSES = 12
 
 def permutation_importance(folds: Sequence[ScoredSamples], scorers: Sequence[Scorer], progress: Progress) -> Floats:
     """Return the test AUC that is lost when a factor is shuffled among the test samples, by (fold, factor)."""
-    generator, losses = np.random.default_rng(0), []
-    for fold, scorer, step in zip(folds, scorers, progress.split(*[1] * len(folds)), strict=True):
-        # Both sides keep their samples, however few the landslides are.
-        sides = (np.flatnonzero(side) for side in (fold.samples.is_landslide, ~fold.samples.is_landslide))
-        kept = np.concatenate([side[:: len(side) // (SHUFFLED_CELLS // 2) + 1] for side in sides])
-        kept = np.tile(kept, min(SHUFFLED_CELLS // len(kept), 20))
-        test = ScoredSamples(fold.samples[kept], fold.score[kept], fold.area_score)
-        aucs = []
-        for row in step.each(range(len(test.samples.values))):
-            values = test.samples.values.copy()
-            generator.shuffle(values[row])
-            aucs.append(test.sides(scorer.score(values)).auc())
-        losses.append(test.sides().auc() - np.array(aucs))
-    return np.array(losses)
+    cells = SHUFFLED_CELLS // len(folds)
+    return np.array(run_jobs([partial(_losses, *pair, cells) for pair in zip(folds, scorers, strict=True)], progress))
+
+
+def _losses(fold: ScoredSamples, scorer: Scorer, cells: int, progress: Progress) -> Floats:
+    # Both sides keep their samples, however few the landslides are.
+    sides = (np.flatnonzero(side) for side in (fold.samples.is_landslide, ~fold.samples.is_landslide))
+    kept = np.concatenate([side[:: len(side) // (cells // 2) + 1] for side in sides])
+    kept, generator = np.tile(kept, min(cells // len(kept), 20)), np.random.default_rng(0)
+    test, aucs = ScoredSamples(fold.samples[kept], fold.score[kept], fold.area_score), []
+    rows = np.arange(len(test.samples.values))
+    for batch in progress.each(np.array_split(rows, -(-len(rows) // SCORED_AT_ONCE))):
+        values = np.repeat(test.samples.values[:, None], len(batch), axis=1)
+        for copy, row in enumerate(batch):
+            generator.shuffle(values[row, copy])
+        scores = scorer.score(values.reshape(len(rows), -1)).reshape(len(batch), len(kept))
+        aucs += [test.sides(own).auc() for own in scores]
+    return test.sides().auc() - np.array(aucs)
 
 
 class PartialDependence(NamedTuple):

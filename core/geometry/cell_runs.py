@@ -75,6 +75,17 @@ class CellRuns:
                 np.add.at(ends.ravel(), (self.row[near] - top) * ends.shape[1] + columns, np.int32(sign))
         return np.cumsum(ends, axis=1, out=ends)[:, :-1] > 0
 
+    def holds(self, cells: Ints, grid: Grid, reach: Sequence[int] = (0,)) -> Bools:
+        """Return what `covers` does, for single cells anywhere."""
+        order, found = np.lexsort((self.start, self.row)), np.zeros(len(cells), bool)
+        length = grid.width + 2 * max(reach) + 1  # Of a row, so that no reach runs into the next.
+        starts, stops = (self.row[order].astype(np.int64) * length + edge[order] for edge in (self.start, self.stop))
+        reached, (rows, columns) = np.append(-(2**62), np.maximum.accumulate(stops)), np.divmod(cells, grid.width)
+        for away in range(1 - len(reach), len(reach)):
+            places, span = (rows + away) * length + columns, reach[abs(away)]
+            found |= reached[np.searchsorted(starts, places + span, "right")] > places - span
+        return found
+
 
 def cell_areas(grid: Grid) -> Floats:
     """Return the area of a cell in each row, in square metres."""

@@ -54,6 +54,7 @@ class Method:
     non_landslides: int = TRAINING_DRAWS
     packages: tuple[str, ...] = ()  # That training needs, and a stock QGIS lacks.
     takes_context: bool = True  # Whether a study gives it the context factors, which mostly repeat each other.
+    counts_classes: bool = False  # Whether it learns from the number of cells in each class.
     fit_seconds: float = 0.3  # This and the next are rough, and only pace the progress bar.
     cell_nanoseconds: float = 30
 
@@ -76,6 +77,12 @@ class ConfiguredMethod:
     def members(self) -> list[ConfiguredMethod]:
         """List the methods that this one combines, each with its own defaults."""
         return [method.configured(self.settings) for method in self.options.member_methods()]
+
+    @property
+    def counts_classes(self) -> bool:
+        """Whether it needs the number of cells in each class of each factor, which takes a pass over them."""
+        is_by_ratios = self.settings.encoding == "frequency_ratio"
+        return is_by_ratios or any(own.counts_classes for own in (self.method, *self.options.member_methods()))
 
     def factors_of(self, training: TrainingSet) -> list[Factor]:
         """List the factors of a training set that this method takes."""

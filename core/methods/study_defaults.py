@@ -9,7 +9,7 @@ from . import METHODS
 STUDY_SETTINGS = Settings(classification="landslide_share")
 STUDY_TERRAIN_SETTINGS = TerrainSettings(derive=TERRAIN_FACTORS)
 ONE_OF_EACH = "statisticalindex", "ann", "nsga2fuzzy", "baggingadtree"
-BASELINES = "logisticregression", "randomforest", "gradientboosting"
+BASELINES = "logisticregression", "randomforest"
 
 
 @dataclass(frozen=True)

@@ -136,11 +136,14 @@ class Aligned:
         # With a fixed scale, values do not depend on the window.
         across, down = np.minimum(1 / self._reach, 1) if resampling == "mode" else (1, 1)
 
+        # GDAL is several times as quick without a nodata value. Only blending needs one, and only if there are gaps.
+        skips_gaps = resampling != "near" and bool(np.isnan(values.max()))
+
         def warp() -> None:
             with reading(self.band.raster):
                 gdal.Warp(
-                    self._in_memory(out, target, 0 if resampling == "bilinear" else NUDGE),
-                    self._in_memory(values, source),
+                    self._in_memory(out, target, skips_gaps, 0 if resampling == "bilinear" else NUDGE),
+                    self._in_memory(values, source, skips_gaps),
                     resampleAlg=resampling,
                     errorThreshold=DEM_MISPLACEMENT if self.band.is_dem else MISPLACEMENT,
                     warpOptions=[f"XSCALE={across}", f"YSCALE={down}"],
@@ -167,11 +170,12 @@ class Aligned:
         size = -((start - needed[:2] - needed.shape) // self._block) * self._block
         return Window(*start.tolist(), *size.tolist())
 
-    def _in_memory(self, values: Floats, grid: Grid, nudge: float = 0) -> gdal.Dataset:
+    def _in_memory(self, values: Floats, grid: Grid, has_nodata: bool, nudge: float = 0) -> gdal.Dataset:
         dataset = gdal_array.OpenArray(values)
         x, a, b, y, c, d = grid.transform
         dataset.SetGeoTransform((x + (a + b) * nudge, a, b, y + (c + d) * nudge, c, d))
         if not (self._operation or systems.is_same(self.grid.crs, self.band.grid.crs)):
             dataset.SetSpatialRef(systems.reference(grid.crs))
-        dataset.GetRasterBand(1).SetNoDataValue(np.nan)
+        if has_nodata:
+            dataset.GetRasterBand(1).SetNoDataValue(np.nan)
         return dataset

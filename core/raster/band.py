@@ -82,6 +82,13 @@ class UndeclaredNodata(Protocol):
         """Set it to NaN in a window of stored values, whose extremes are given."""
 
 
+class Computation(Protocol):
+    """The source of bands that no file holds."""
+
+    def fill(self, datasets: Datasets, window: Window, bands: Mapping[int, Floats]) -> None:
+        """Compute a window of the bands that have these numbers, each into its array."""
+
+
 @dataclass(frozen=True)
 class Band:
     """One band of a raster: what it means, where it lies, and how it is to be read."""
@@ -114,6 +121,7 @@ class Band:
     first_column: int = 0  # Of the file. A global raster is turned, so that its seam lies far from the map.
     undeclared: Sequence[UndeclaredNodata] = ()
     margin: int = 0  # The cells round a window that those need to see.
+    computed_by: Computation | None = None  # From the file's layers, which have this grid.
     codes_found: set[float] = field(default_factory=set, compare=False)  # Undeclared nodata codes that were met.
     watch: Watch = field(default_factory=Watch, compare=False)
 
@@ -125,6 +133,8 @@ class Band:
 
     def read_stored(self, datasets: Datasets, window: Window, out: Floats) -> None:
         """Fill `out` as `read` does, but without the scale and offset."""
+        if self.computed_by:
+            return self.computed_by.fill(datasets, window, {self.number: out})
         if not self.margin:
             return self._read_window(datasets, window, out)
         grown = window.grown(self.margin)

@@ -71,7 +71,7 @@ class Stack:
         values, inside = self._read_layers(grown), self._inside(grown)
         valid = inside.copy()
         for row, out in enumerate(values):
-            if row not in self._directions:
+            if row not in self._directions and np.isnan(out.max()):
                 valid &= ~np.isnan(out)
         for row in self._directions:
             if (missing := np.isnan(values[row]) & valid).any():
@@ -120,10 +120,17 @@ class Stack:
     def _read_layers(self, window: Window) -> Floats:
         values = np.empty((len(self.layers), *window.shape), np.float32)
         last_of_file = {layer.band.raster.uri: layer for layer in self.layers}
+        computed: dict[str, dict[int, Floats]] = {uri: {} for uri in last_of_file}
         for layer, out in zip(self.layers, values, strict=True):
-            layer.read(self._datasets, window, out)
-            if last_of_file[layer.band.raster.uri] is layer:  # Bands of one file may share their blocks.
-                self._datasets.forget_blocks(layer.band.raster)
+            band, uri = layer.band, layer.band.raster.uri
+            if band.computed_by and layer.offset == (0, 0):  # They share most of their work, so they go together.
+                computed[uri][band.number] = out
+                if last_of_file[uri] is layer:
+                    band.computed_by.fill(self._datasets, window, computed[uri])
+            else:
+                layer.read(self._datasets, window, out)
+            if last_of_file[uri] is layer:  # Bands of one file may share their blocks.
+                self._datasets.forget_blocks(band.raster)
         return values
 
     def _inside(self, window: Window) -> Bools:

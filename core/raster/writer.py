@@ -49,6 +49,7 @@ def raster_writer(
     provenance: Mapping[str, str] | None = None,
     colours: Sequence[str] = (),
     smooth: bool = False,
+    compressed: bool = True,
 ) -> Iterator[Write]:
     """Create a GeoTIFF, and yield a function that writes a window of it.
 
@@ -64,7 +65,7 @@ def raster_writer(
 
     check_raster_name(path)
     try:
-        with _create(path, grid, factors, smooth) as dataset:
+        with _create(path, grid, factors, smooth, compressed) as dataset:
             for number, factor in enumerate(factors, 1):
                 _describe(dataset.GetRasterBand(number), factor, provenance or {}, colours)
             nodata = dataset.GetRasterBand(1).GetNoDataValue()
@@ -86,7 +87,7 @@ def _check_whole(path: Path, grid: Grid) -> None:
                     raise RuntimeError("it came out incomplete")
 
 
-def _create(path: Path, grid: Grid, factors: Sequence[Factor], smooth: bool) -> gdal.Dataset:
+def _create(path: Path, grid: Grid, factors: Sequence[Factor], smooth: bool, compressed: bool) -> gdal.Dataset:
     data_type = gdal.GDT_Float32
     if all(factor.kind is Kind.CATEGORICAL for factor in factors):
         data_type = gdal.GDT_Byte if all(max(factor.labels) < 256 for factor in factors) else gdal.GDT_UInt16
@@ -95,12 +96,15 @@ def _create(path: Path, grid: Grid, factors: Sequence[Factor], smooth: bool) -> 
         "BLOCKXSIZE": windows.TILE,
         "BLOCKYSIZE": windows.TILE,
         "INTERLEAVE": "BAND",
-        "COMPRESS": "DEFLATE",  # Every GIS reads it, and level 1 is twice as fast as the usual 6.
-        "ZLEVEL": 1,
-        "PREDICTOR": 2 if smooth else 1,
-        "NUM_THREADS": parallel.THREADS,
         "BIGTIFF": "IF_SAFER",
     }
+    if compressed:  # Every GIS reads DEFLATE, and level 1 is twice as fast as the usual 6.
+        options |= {
+            "COMPRESS": "DEFLATE",
+            "ZLEVEL": 1,
+            "PREDICTOR": 2 if smooth else 1,
+            "NUM_THREADS": parallel.THREADS,
+        }
     driver = gdal.GetDriverByName("GTiff")
     dataset = driver.Create(str(path), grid.width, grid.height, len(factors), data_type, options)
     dataset.SetGeoTransform(grid.transform)

@@ -12,7 +12,7 @@ from ..common.arrays import Floats, among, distinct
 from ..common.progress import Progress
 from ..common.text import rounded
 from ..data.design import SamplingDesign
-from ..data.factor import Factor, Kind
+from ..data.factor import Factor, Kind, Role
 from ..data.landslides import Landslides
 from ..data.proximity import LEAST_TEST_SHARE, count_near
 from ..data.samples import Samples
@@ -21,25 +21,32 @@ from ..data.survey_effort import SurveyEffort, held_constant
 from ..data.training import TrainingSet
 from ..errors import HeadscarpError
 from ..raster.layers import Layers, changed, check_names
+from ..raster.stack import Stack
 from ..settings import MAX_NON_LANDSLIDES, TEST_DRAWS, Settings
-from .class_counts import NO_GAP, NonLandslideDraw, buffer_reach, count_and_draw
+from .class_counts import count_classes
 from .dem_values import elevation_and_slope
 from .inventory import Inventories, Inventory
+from .non_landslides import NO_GAP, NonLandslideDraw, buffer_reach, draw_cells
 from .study_area import StudyArea
 
 
 def sample(
-    layers: Layers, inventories: Inventories, settings: Settings, draws: int, progress: Progress
+    layers: Layers,
+    inventories: Inventories,
+    settings: Settings,
+    draws: int,
+    progress: Progress,
+    counts_classes: bool = True,
 ) -> tuple[StudyArea, SamplingDesign]:
     """Open the study area from the user's layers, and draw its training and test samples."""
-    scanning, designing = progress.split(1, 1)
+    scanning, designing = progress.split(1, 0.1 + counts_classes)
     bands = layers.training_bands(progress)
     typed = parse_factor_breaks(settings.factor_breaks, [band.factor for band in bands])
     # A factor that is given breaks is a quantity, whatever its values look like.
     bands = [changed(band, kind=Kind.CONTINUOUS) if band.factor.name in typed else band for band in bands]
     check_names("HOLD_CONSTANT", settings.hold_constant, bands)
     study_area = StudyArea.for_training(layers, bands, inventories, scanning)
-    return study_area, design_samples(study_area, settings, typed, draws, designing)
+    return study_area, design_samples(study_area, settings, typed, draws, designing, counts_classes)
 
 
 def design_samples(
@@ -48,12 +55,13 @@ def design_samples(
     typed_breaks: Mapping[str, Floats],
     draws: int,
     progress: Progress,
+    counts_classes: bool = True,
     trains: bool = True,
 ) -> SamplingDesign:
     """Split the landslides into folds, cut the factors into classes, and draw the non-landslide samples.
 
     Those for training keep away from the landslides. Those for a test come from all ground that is no landslide, and
-    so do all of them if nothing `trains` on them.
+    so do all of them if nothing `trains` on them. Unless a method `counts_classes`, their sizes are only estimated.
     """
     placing, counting = progress.split(1, 10)
     grid, inventory, summary = study_area.stack.grid, study_area.inventory, study_area.summary
@@ -83,10 +91,9 @@ def design_samples(
     reach = buffer_reach(settings.buffer, grid) if trains else NO_GAP
     requests = [NonLandslideDraw(pool, effort, [inventory.area], reach, inventory.stable_ground)]
     requests += [NonLandslideDraw(per_test, test_effort, avoid, NO_GAP, tested.stable_ground, k) for k in split.folds]
-    stack, surveyed = study_area.stack, study_area.surveyed
-    ground, (drawn, *test_draws) = count_and_draw(
-        stack, surveyed, inventory.area, effort, factor_classes, split, requests, settings.seed, counting
-    )
+    drawn, *test_draws = draw_cells(study_area, requests, split, settings.seed, counting.still())
+    exactly = _counted_exactly(study_area.stack, training, settings) if counts_classes else []
+    ground = count_classes(study_area, factor_classes, exactly, effort, split, counting)
 
     stable = sum(test_draws, effort_of(matched, test_points).thinned(test_points[test_points.fold > 0]))
     if study_area.test_inventory:
@@ -101,6 +108,13 @@ def design_samples(
     design = SamplingDesign(validation, split, training, test, surveyed_sample, map_sample, inventory.given, source)
     _check_stable(design, settings, progress)
     return design
+
+
+def _counted_exactly(stack: Stack, training: TrainingSet, settings: Settings) -> list[str]:
+    """Name all factors but a study's context, which is slow to compute and goes to no method that counts."""
+    is_spared = bool(training.plain_rows) and settings.encoding != "frequency_ratio"
+    spared = [band for band in stack.bands if is_spared and band.computed_by and band.factor.role is Role.CONTEXT]
+    return [band.factor.name for band in stack.bands if not any(band is own for own in spared)]
 
 
 def _with_held(factors: list[Factor], settings: Settings, landslides: Landslides, progress: Progress) -> list[Factor]:

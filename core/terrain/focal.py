@@ -4,18 +4,40 @@ Arrays come with a margin and leave without it. Each cell's sum is made in one f
 depends on where a window starts.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from ..common.arrays import Floats
 
+Box = tuple[int, int]  # How many rows and columns it reaches from its middle.
 
-def in_box(combine: np.ufunc, values: Floats, down: int, across: int, margin: int) -> Floats:
-    """Combine all cells within this many rows and columns."""
-    rows = _runs(combine, _trimmed(values, margin - down, margin - across), 2 * down + 1)
-    return _runs(combine, rows.T, 2 * across + 1).T
+
+def sums_in_boxes(values: Floats, boxes: Sequence[Box], margin: int) -> Iterator[Floats]:
+    """Yield the sums of all cells within so many rows and columns, for each box."""
+    rows = [values]  # Sums of runs of 1, 2, 4 and so on, which all boxes share.
+    for down, across in boxes:
+        columns = _runs(rows, 2 * down + 1)[margin - down : len(values) - margin - down]
+        yield _runs([_trimmed(columns, 0, margin - across).T], 2 * across + 1).T
+
+
+def extremes_in_boxes(extreme: np.ufunc, values: Floats, boxes: Sequence[Box], margin: int) -> Iterator[Floats]:
+    """Yield the highest or lowest value within so many rows and columns. Each box is grown from the one before."""
+    reached = [0, 0]
+    for box in boxes:
+        for axis, wanted in enumerate(box):
+            while shift := min(wanted - reached[axis], 2 * reached[axis] + 1):
+                lines = values.swapaxes(0, axis)
+                ends = extreme(lines[: -2 * shift], lines[2 * shift :])
+                grown = ends if shift <= reached[axis] else extreme(ends, lines[shift:-shift], out=ends)
+                values, reached[axis] = grown.swapaxes(0, axis), reached[axis] + shift
+        yield _trimmed(values, margin - reached[0], margin - reached[1])
+
+
+def extreme_in_box(extreme: np.ufunc, values: Floats, down: int, across: int, margin: int) -> Floats:
+    """Return the highest or lowest value within this many rows and columns."""
+    return next(extremes_in_boxes(extreme, values, [(down, across)], margin))
 
 
 def in_disc(extreme: np.ufunc, values: Floats, reach: Sequence[int], margin: int) -> Floats:
@@ -69,14 +91,15 @@ def _trimmed(values: Floats, rows: int, columns: int) -> Floats:
     return values[rows : values.shape[0] - rows, columns : values.shape[1] - columns]
 
 
-def _runs(combine: np.ufunc, values: Floats, length: int) -> Floats:
-    """Combine every run of this odd number of rows, from runs of 1, 2, 4 and so on."""
-    count = len(values) - length + 1
-    total, covered = values[:count], 1
+def _runs(doubled: list[Floats], length: int) -> Floats:
+    """Add up every run of this odd number of rows. `doubled` holds the runs of 1, 2, 4 and so on, and is extended."""
+    count = len(doubled[0]) - length + 1
+    total, covered = doubled[0][:count], 1
     for bit in range(1, length.bit_length()):
         half = 2 ** (bit - 1)
-        values = combine(values[:-half], values[half:])
+        if bit == len(doubled):
+            doubled.append(doubled[-1][:-half] + doubled[-1][half:])
         if length >> bit & 1:
-            total = combine(total, values[covered : covered + count])
+            total = np.add(total, doubled[bit][covered : covered + count], out=total if covered > 1 else None)
             covered += 2 * half
     return total

@@ -7,6 +7,8 @@ import numpy as np
 from ..common.arrays import Floats
 from ..data.factor import FLAT
 
+DEGREES = np.float32(180) / np.float32(np.pi)  # Of a radian. NumPy's own conversion is several times as slow.
+
 
 class Surface:
     """The derivatives of a window of a DEM.
@@ -35,14 +37,14 @@ class Surface:
 
     def slope(self) -> Floats:
         """Return the slope in degrees, arctan √(p² + q²)."""
-        return np.degrees(np.arctan(self.tangent))
+        return np.arctan(self.tangent) * DEGREES
 
     def aspect(self, bearing: float = 0) -> Floats:
         """Return the direction downhill in degrees clockwise from north, or `FLAT` on level ground.
 
         It is atan2(p, q) + 180° + `bearing`, which is the direction of the top of the grid.
         """
-        direction = np.degrees(np.arctan2(*self.gradient)) + np.float32(180 + bearing % 360)
+        direction = np.arctan2(*self.gradient) * DEGREES + np.float32(180 + bearing % 360)
         direction[direction >= 360] -= 360
         direction[self.tangent == 0] = FLAT
         return direction
@@ -86,10 +88,13 @@ class Surface:
     def _combine(self, weights: list[list[float]]) -> Floats:
         """Return a weighted sum of the neighbours' heights above the cell. Differences keep Float32 precise."""
         rows, columns = self._centre.shape
-        total = np.zeros_like(self._centre)
+        total, rise = np.zeros_like(self._centre), np.empty_like(self._centre)
         for (row, column), weight in np.ndenumerate(np.array(weights, np.float32)):
             if weight:
-                total += weight * (self._elevation[row : row + rows, column : column + columns] - self._centre)
+                np.subtract(self._elevation[row : row + rows, column : column + columns], self._centre, out=rise)
+                if abs(weight) != 1:
+                    rise *= abs(weight)
+                (np.add if weight > 0 else np.subtract)(total, rise, out=total)
         at_edge, rises = self._edges
         total[at_edge] = (np.array(weights)[:, :, None] * rises).sum(axis=(0, 1))
         return total

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..common.arrays import Floats
 from ..common.progress import Progress
 from ..data.factor import Factor
 from ..errors import HeadscarpError
+from ..factors.flow_layers import RoutedLayers
 from ..factors.from_vectors import Recipe
-from ..factors.terrain import FLOW_FACTORS, TerrainFactors
+from ..factors.stored_terrain import StoredTerrain
+from ..factors.terrain import FLOW_LAYERS, TerrainFactors
 from ..geometry.grid import Grid, Window
 from ..geometry.shapes import Shapes
 from ..raster.band import Raster
@@ -21,6 +25,7 @@ from ..raster.layers import Layers, resized
 from ..raster.opening import open_bands
 from ..raster.picking import Preview
 from ..raster.placement import settle_crs
+from ..raster.stack import Block, Stack
 from ..raster.windows import map_windows, plan_windows
 from ..raster.writer import raster_writer
 from ..settings import TerrainSettings
@@ -41,17 +46,37 @@ def derive_terrain(
     layers: Layers, output: Path, settings: TerrainSettings | None = None, progress: Progress | None = None
 ) -> WrittenFactors:
     """Write the terrain factors as the bands of one raster. `layers` holds the DEM, and perhaps a cell size."""
-    settings, progress = settings or TerrainSettings(), progress or Progress()
-    routing, writing = progress.split(bool(FLOW_FACTORS.intersection(settings.derive)), 1)
+    dem, terrain, flow, writing = _routed(layers, settings or TerrainSettings(), progress or Progress())
+
+    def compute(block: Block) -> Floats:
+        values = np.empty((len(terrain.factors), *block.window.shape), np.float32)
+        terrain.fill(block.window, block.values[0], partial(flow.read, block.window), dict(enumerate(values)))
+        return values
+
+    blocks = dem.map(compute, writing, terrain.margin, outputs=len(terrain.factors))
+    derived, any_value = _write(output, dem.grid, terrain.factors, blocks)
+    if not any_value:
+        raise dem.empty()
+    return replace(derived, terrain=terrain.settings)
+
+
+def store_terrain(layers: Layers, scratch: Path, settings: TerrainSettings, progress: Progress) -> StoredTerrain:
+    """Write only what the terrain factors are computed from, for a run that does not keep them."""
+    return StoredTerrain.write(scratch, *_routed(layers, settings, progress))
+
+
+def _routed(
+    layers: Layers, settings: TerrainSettings, progress: Progress
+) -> tuple[Stack, TerrainFactors, RoutedLayers, Progress]:
+    """Open the DEM and route its flow. The stretch of the progress bar that is left comes last."""
+    routing, writing = progress.split(bool(FLOW_LAYERS.keys() & settings.derive), 1)
     _, dem = layers.stack([], progress.still())
     if dem is None:
         raise HeadscarpError("Terrain factors need a DEM.")
     terrain = TerrainFactors(dem, settings, routing)
-    blocks = dem.map(terrain, writing, terrain.margin, outputs=len(terrain.factors))
-    derived, any_value = _write(output, dem.grid, terrain.factors, blocks)
-    if not any_value:
-        raise dem.empty()
-    return replace(derived, terrain=terrain.worked_out)
+    flow = RoutedLayers(dem, terrain.settings, routing)
+    terrain.settings = replace(terrain.settings, stream_threshold=flow.threshold)
+    return dem, terrain, flow, writing
 
 
 def derive_from_features(

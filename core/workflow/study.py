@@ -97,7 +97,7 @@ def run_study(
     methods = MethodComparison.from_ids((options or StudyOptions()).ids, settings)
     deriving, sampling, fitting, mapping = progress.split(*_stage_weights(layers, methods, bool(rasters.uncertainty)))
     with scratch(rasters.output) as temporary:
-        prepared = prepare_study(layers, sources, terrain, folder or temporary, deriving)
+        prepared = prepare_study(layers, sources, terrain, folder or temporary, bool(folder), deriving)
         draws = max(configured.method.non_landslides for configured in methods.methods.values())
         study_area, design = sample(prepared.layers, inventories, settings, draws, sampling)
         check_factors(study_area.stack, design)

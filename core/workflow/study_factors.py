@@ -21,7 +21,7 @@ from ..raster.inspection.elevation import ask_for_unit, height_unit
 from ..raster.layers import Layers
 from ..raster.opening import open_band, open_bands
 from ..settings import FINEST_CELL, TERRAIN_FACTORS, TerrainSettings
-from .make_factors import WrittenFactors, derive_from_features, derive_terrain
+from .make_factors import WrittenFactors, derive_from_features, derive_terrain, store_terrain
 
 SAME_SCALE = 1.12  # Cell sizes within this ratio give terrain factors alike.
 TOO_COARSE = 1.5
@@ -97,9 +97,9 @@ def scratch(beside: Path) -> Iterator[Place]:
 
 
 def prepare_study(
-    layers: Layers, sources: VectorLayers, terrain: TerrainSettings, place: Place, progress: Progress
+    layers: Layers, sources: VectorLayers, terrain: TerrainSettings, place: Place, keeps: bool, progress: Progress
 ) -> StudyFactors:
-    """Derive a study's factors from its DEM and vector layers.
+    """Derive a study's factors from its DEM and vector layers. Only if it `keeps` them are all written to files.
 
     A very fine DEM is averaged first, unless a cell size or a grid is given.
     """
@@ -111,7 +111,7 @@ def prepare_study(
             f"The DEM is averaged to cells of {FINEST_CELL} m. A finer one shows the scars themselves, and a model "
             "would learn old landslides, not future ones. To keep it, set CELL_SIZE."
         )
-    prepared = _prepare(layers, sources.recipes(), terrain, place, progress)
+    prepared = _prepare(layers, sources.recipes(), terrain, place, keeps, progress)
     own = {folded(band.factor.name) for band in layers.given_bands()}
     if replaced := [name for name in prepared.derivation.factors if folded(name) in own]:
         progress.note(f"Given as rasters, and so used in place of the derived ones: {', '.join(replaced)}.")
@@ -141,21 +141,27 @@ def prepare_again(model: Model, layers: Layers, sources: VectorLayers, place: Pl
             "Give GEOLOGY, LAND_COVER and DISTANCE_TO as in the study. If a layer has another name now, type the "
             "old names, without '_distance', in DISTANCE_NAMES."
         )
-    layers = _prepare(_at_trained_scale(layers, model, derivation), recipes, derivation.terrain, place, progress).layers
+    layers = _at_trained_scale(layers, model, derivation)
+    layers = _prepare(layers, recipes, derivation.terrain, place, False, progress).layers
     return replace(layers, derived=[band for band in layers.derived if folded(band.factor.name) in wanted])
 
 
 def _prepare(
-    layers: Layers, recipes: Recipes, terrain: TerrainSettings, place: Place, progress: Progress
+    layers: Layers, recipes: Recipes, terrain: TerrainSettings, place: Place, keeps: bool, progress: Progress
 ) -> StudyFactors:
     first, *steps = progress.split(20, *[1] * len(recipes))
     path = place("factor_terrain.tif")
-    files = {path: derive_terrain(replace(layers, mask=None), path, replace(terrain, may_coarsen=True), first)}
-    grid, worked_out = Raster(str(path)), files[path].terrain or terrain
+    whole, terrain, grid = replace(layers, mask=None), replace(terrain, may_coarsen=True), Raster(str(path))
+    if keeps:
+        files, computed = {path: derive_terrain(whole, path, terrain, first)}, []
+        worked_out = files[path].terrain or terrain
+    else:
+        stored = store_terrain(whole, path, terrain, first)
+        files, computed, worked_out = {}, stored.bands, stored.terrain.settings
     for number, ((name, (layer, recipe)), step) in enumerate(zip(recipes.items(), steps, strict=True), 1):
         path = place(f"factor_{number}_{re.sub(r'[^A-Za-z0-9]+', '_', name)[:60]}.tif")
         files[path] = derive_from_features(layer, grid, recipe, path, step)
-    bands = [band for path in files for band in open_bands(Raster(str(path)))]
+    bands = [*computed, *(band for path in files for band in open_bands(Raster(str(path))))]
     names = [band.factor.name for band in bands]
     derivation = Derivation(worked_out, layers.cell_size or 0, names, layers.elevation_unit)
     return StudyFactors(replace(layers, derived=bands, grid=grid, cell_size=None), derivation, files)

@@ -51,7 +51,9 @@ def map_method(
     times = StageTimes.estimate([method], likely_cells(bands), len(bands), settings, bool(rasters.uncertainty))
     sampling, fitting, mapping = progress.split(times.sampling, times.fitting, times.finishing)
     rule, configured = ClassBreaks(settings, inventories.has_test(settings)), method.configured(settings, options)
-    study_area, design = sample(layers, inventories, settings, method.non_landslides, sampling)
+    study_area, design = sample(
+        layers, inventories, settings, method.non_landslides, sampling, configured.counts_classes
+    )
     check_factors(study_area.stack, design)
     fitted = CrossValidation.run(configured.fit, design, fitting)
     return MapMaker(study_area, design, rule, rasters).make(configured, fitted, fitted.test, mapping)

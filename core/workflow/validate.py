@@ -50,7 +50,7 @@ class MapValidation:
         scanning, drawing = progress.split(3, 2)
         study_area = StudyArea.open(layers, maps, inventories, scanning)
         settings = Settings(validation="none", seed=seed)
-        design = design_samples(study_area, settings, {}, TRAINING_DRAWS, drawing, trains=False)
+        design = design_samples(study_area, settings, {}, TRAINING_DRAWS, drawing, counts_classes=False, trains=False)
         stack, stable = study_area.stack, design.everything.stable_samples()
         stable = stable[~near_known(stack.bands, stable, stack.grid)]
         known = known_landslides(stack.bands, design.everything.landslides, stack.grid)

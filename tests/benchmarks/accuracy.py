@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from timing import sized
 
 from headscarp.core.common.progress import Progress
 from headscarp.core.data.factor import Kind
@@ -44,7 +45,7 @@ def logistic_auc(design):
 
 
 def simulated_areas(folder):
-    write_example(folder, ExampleSettings(), Progress())
+    write_example(folder, ExampleSettings(sized(400, 100)), Progress())
     names = ("slope", "aspect", "geology", "land_cover", "rainfall", "stream_distance", "road_distance")
     factors = [str(folder / f"{name}.tif") for name in names]
     return {"simulated": {"FACTORS": factors, "INVENTORY": str(folder / "landslides.gpkg")}}

@@ -12,13 +12,14 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
+from timing import sized
 
 from headscarp.core import AdTreeClassifier, BaggingAdTreeClassifier
 
 JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
 MODELS = {"tree": AdTreeClassifier, "bagging": BaggingAdTreeClassifier}
-TRAINING_ROWS = (300, 5000)
-TEST_ROWS = 50_000
+TRAINING_ROWS = sized((300, 5000), (100,))
+TEST_ROWS = sized(50_000, 100)
 LARGE = 100_000
 
 
@@ -70,7 +71,7 @@ def race(name, job, evaluate, command, rounds):
 
 def compare(name, number, tables, evaluate):
     model, (table, labels), (test, truth) = MODELS[name](random_state=0), tables[number], tables[-1]
-    title, rounds = f"{name}, {len(table):,} rows", 3 if len(table) > 1000 else 25
+    title, rounds = f"{name}, {len(table):,} rows", sized(3 if len(table) > 1000 else 25, 1)
     race(f"{title}: train", lambda: model.fit(table, labels), evaluate, (name, number), rounds)
     race(
         f"{title}: predict {len(test):,}", lambda: model.predict_proba(test), evaluate, ("predict", len(tables) - 1), 15
@@ -100,7 +101,7 @@ def run(folder):
             for number in range(len(TRAINING_ROWS)):
                 compare(name, number, tables, evaluate)
     sys.stdout.flush()
-    for name in MODELS if os.name == "posix" else ():
+    for name in sized(MODELS, ()) if os.name == "posix" else ():
         # Through a small go-between, because a child starts from its parent's peak.
         between = "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"
         subprocess.run([sys.executable, "-S", "-c", between, sys.executable, __file__, name], check=True)

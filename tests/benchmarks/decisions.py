@@ -7,9 +7,9 @@ import numpy as np
 from areas import TILED, create, utm
 from osgeo import gdal, ogr
 from scipy import ndimage
-from timing import median_seconds, processing_run, qgis_process
+from timing import median_seconds, processing_run, qgis_process, sized
 
-BUILDINGS = 100_000
+BUILDINGS = sized(100_000, 50)
 MIN_AREA = 0.5
 
 
@@ -66,7 +66,7 @@ def sieve_and_polygonize(classes, cell, output):
 
 def run(folder):
     """The zonal histogram is slower where buildings are smaller than a cell, so both cases are timed."""
-    for side, cell in ((2000, 30), (2000, 10), (6400, 30), (6400, 10)):
+    for side, cell in sized(((2000, 30), (2000, 10), (6400, 30), (6400, 10)), [(200, 10)]):
         _time_case(folder / f"{side}-{cell}", side, cell)
 
 

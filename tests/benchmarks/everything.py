@@ -5,7 +5,7 @@ from pathlib import Path
 
 from areas import TILED, floor, in_another_crs, opened, simulate
 from osgeo import gdal
-from timing import processing_run, qgis_process, start_up
+from timing import processing_run, qgis_process, sized, start_up
 
 from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
@@ -13,6 +13,7 @@ from headscarp.core.factors import from_vectors as recipes
 from headscarp.core.mapping.finishing import MapOutputs
 from headscarp.core.mapping.sample_points import training_points
 from headscarp.core.methods import METHODS
+from headscarp.core.methods.study_defaults import StudyOptions
 from headscarp.core.model_file.model import Model
 from headscarp.core.raster.band import Raster
 from headscarp.core.raster.features import Features
@@ -49,16 +50,19 @@ CASES = {
     ),
 }
 
+TINY_CASE = {"A tiny area": ((120, 160), TILED, 30, True, None)}
+
 
 def run(folder, arguments):
-    for number, (title, (shape, storage, landslides, moved, some)) in enumerate(CASES.items()):
+    for number, (title, (shape, storage, landslides, moved, some)) in enumerate(sized(CASES, TINY_CASE).items()):
         given = simulate(folder / str(number), shape, storage, landslides)
         jobs = _jobs(in_another_crs(given) if moved else given, folder / str(number), shape)
         least, start = (min(_timed(job)[0] for _ in range(3)) for job in (lambda g=given: floor(g, folder), start_up))
         print(f"\n{title}. The floor takes {least:.2f} s, and the start-up of {start:.2f} s is left out.")
         print(f"{'seconds (× the floor)':22}{'core':>16}{'processing.run':>16}{'qgis_process':>16}{'peak MB':>9}")
         for name, (parameters, core) in jobs.items():
-            if name in (some or jobs) and name in (arguments.methods or jobs):
+            # At a tiny size, every algorithm runs but the methods that were not named.
+            if name in (some or jobs) and (name in (arguments.methods or jobs) or sized(False, name not in METHODS)):
                 parameters = {
                     key: str(value) if isinstance(value, Path) else value for key, value in parameters.items()
                 }
@@ -110,6 +114,7 @@ def _jobs(given, folder, shape):
     def mapped(method):
         return given, lambda: map_susceptibility(method, layers, inventories, tif, Path(given["CLASSES"]))
 
+    methods = sized(StudyOptions(), StudyOptions(["frequencyratio"]))
     table, ann = {**given, "OUTPUT": csv}, METHODS["ann"]
     return {
         "exampledata": (
@@ -131,15 +136,15 @@ def _jobs(given, folder, shape):
             lambda: SwarmImportance.search(SubsetErrors(sampled()[1].final), ImportanceSettings(), 0, quiet),
         ),
         "sizesweep": (
-            table,
+            {**table, "SIZES": sized("", "1")},
             lambda: sweep_sizes(
-                configured_by_size(ann.configured(settings), ""), sampled(ann.non_landslides)[1], quiet
+                configured_by_size(ann.configured(settings), sized("", "1")), sampled(ann.non_landslides)[1], quiet
             ),
         ),
         **{id: mapped(method) for id, method in METHODS.items()},
         "study": (
-            {"DEM": dem, "INVENTORY": slides, "OUTPUT": tif},
-            lambda: run_study(Layers(dem=Raster(dem)), inventories, MapOutputs(tif)),
+            {"DEM": dem, "INVENTORY": slides, "OUTPUT": tif, "METHODS": list(methods.methods)},
+            lambda: run_study(Layers(dem=Raster(dem)), inventories, MapOutputs(tif), options=methods),
         ),
         "applymodel": (
             {**given, "MODEL": model},

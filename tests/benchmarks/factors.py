@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from areas import TILED
 from osgeo import gdal, ogr
-from timing import median_seconds, processing_run, qgis_process, start_up
+from timing import median_seconds, processing_run, qgis_process, sized, start_up
 
 from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
@@ -22,7 +22,7 @@ from headscarp.core.raster.layers import Layers
 from headscarp.core.settings import DENSITY_CELLS, RELIEF_CELLS, STREAM_CELLS, ExampleSettings
 from headscarp.core.workflow.make_factors import derive_from_features, derive_terrain
 
-SIDES = 1000, 3163  # 1 and 10 million cells.
+SIDES = sized((1000, 3163), (100,))  # 1 and 10 million cells.
 EXPORT = "saving as GeoTIFF"
 SYSTEM = {"PATH": "/usr/bin:/bin", "HOME": os.environ.get("HOME", ""), "LANG": "C.UTF-8"}
 CORES = os.cpu_count()
@@ -54,7 +54,7 @@ def terrain_steps(folder, dem):
 
     steps = {"slope, aspect, curvatures": {}, "TWI, SPI, streams": {}, "relief": {}, "distance": {"GDAL": proximity}}
     steps["density"] = {}
-    if shutil.which("grass", path=SYSTEM["PATH"]):
+    if sized(shutil.which("grass", path=SYSTEM["PATH"]), None):
         system_tool("grass", "-c", dem, "-e", folder / "grass")
 
         def grass(command):
@@ -77,7 +77,7 @@ def terrain_steps(folder, dem):
         for tools, command in zip(steps.values(), commands, strict=True):
             tools["GRASS"] = grass(command)
         steps[EXPORT] = {"GRASS": grass(f"sh -e {script}")}
-    if shutil.which("saga_cmd", path=SYSTEM["PATH"]):
+    if sized(shutil.which("saga_cmd", path=SYSTEM["PATH"]), None):
         system_tool("saga_cmd", "io_gdal", "0", "-FILES", dem, "-GRIDS", folder / "dem.sgrd")
 
         def saga(*commands):

@@ -10,6 +10,7 @@ import numpy as np
 from areas import CELL, create
 from osgeo import gdal
 from scipy import ndimage
+from timing import sized
 
 from headscarp.core.common.progress import Progress
 from headscarp.core.evaluation.cross_validation import CrossValidation
@@ -32,7 +33,7 @@ INVENTORIES = {
     "20 as 16 points each": (20, 16, 1),
     "100, each three times": (100, 3, 0.7),
 }
-RUNS = {"logisticregression": 200, "ensemble": 100}
+RUNS = sized({"logisticregression": 200, "ensemble": 100}, {"logisticregression": 1})
 
 
 def run(folder):

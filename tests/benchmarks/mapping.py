@@ -3,31 +3,35 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from unittest.mock import patch
+from dataclasses import replace
 
 import numpy as np
 from areas import TILED, create, floor, opened, simulate
 from osgeo import gdal
-from timing import median_seconds, processing_run, qgis_process, start_up
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from timing import median_seconds, processing_run, qgis_process, sized, start_up
 
-from headscarp.core.common.arrays import logistic
 from headscarp.core.common.parallel import THREADS
+from headscarp.core.common.progress import Progress
 from headscarp.core.common.table_files import write_json
 from headscarp.core.methods import METHODS
 from headscarp.core.methods.adtree import options as adtree
 from headscarp.core.methods.bivariate import options as bivariate
-from headscarp.core.methods.forests import training
-from headscarp.core.methods.forests.forest import levels_of
+from headscarp.core.methods.forests.options import ExtraTreesOptions, ForestOptions
 from headscarp.core.methods.fuzzy import options as fuzzy
-from headscarp.core.methods.learning.blas import one_blas_thread
 from headscarp.core.methods.neural import options as neural
-from headscarp.core.methods.regression.curves import terms
 from headscarp.core.model_file.model import Model
+from headscarp.core.sampling.design import sample
 from headscarp.core.settings import Settings
 from headscarp.core.workflow.apply_model import apply_model
 from headscarp.core.workflow.susceptibility import map_susceptibility
 
-SHAPE = 3000, 3000
+SHAPE = sized((3000, 3000), (120, 120))
+# The ensemble's peer is spared its two other members.
+FORESTS = {
+    "randomforest": (RandomForestClassifier(), ForestOptions()),
+    "ensemble": (ExtraTreesClassifier(max_features=1 / 3), ExtraTreesOptions()),
+}
 LOADING = """
 import time, qgis.core, qgis.PyQt.QtGui
 application = qgis.core.QgsApplication([], False)
@@ -41,7 +45,7 @@ plugin.unload()
 
 
 def run(folder, arguments):
-    given = simulate(folder, SHAPE, TILED)
+    given = simulate(folder, SHAPE, TILED, sized(1000, 30))
     print("\nSeconds through core, processing.run and qgis_process, the last without its start-up")
     chosen = arguments.methods or METHODS
     if "frequencyratio" in chosen:
@@ -49,15 +53,9 @@ def run(folder, arguments):
     for method in (method for family in (bivariate, neural, fuzzy, adtree) for method in family.FAMILY):
         if method.id in chosen:
             _apply(method.id, given, folder, "the floor", lambda model: floor(given, folder))
-    for method in (method for method in ("randomforest", "ensemble") if method in chosen):
-        with patch.object(training, "exported", side_effect=training.exported) as export:
-            _apply(
-                method,
-                given,
-                folder,
-                "scikit-learn",
-                lambda model: _windowed(model, export.call_args[0][0], given, folder),
-            )
+    for method, kind in FORESTS.items():
+        if method in chosen:
+            _apply(method, given, folder, "scikit-learn", _scikit_learn_loop(*kind, given, folder))
 
 
 def _race(title, rival, peer, core, algorithm, parameters, **more):
@@ -89,7 +87,7 @@ def _whole_run(given, folder):
         report=lambda: qgis_process("headscarp:frequencyratio", {**given, "REPORT": str(folder / "report.html")}),
     )
     start, report = seconds["start-up"], seconds["report"] - seconds["qgis_process"]
-    loading = np.median([float(subprocess.check_output([sys.executable, "-c", LOADING])) for _ in range(5)])
+    loading = np.median([float(subprocess.check_output([sys.executable, "-c", LOADING])) for _ in range(sized(5, 1))])
     print(
         f"Start-up {start:.2f}; the report {report:.2f} ({report / start:.1f}×); "
         f"loading the plugin {loading:.3f} ({loading / start:.1%})"
@@ -111,35 +109,26 @@ def _apply(method, given, folder, rival, peer):
         "applymodel",
         {**given, "MODEL": str(folder / "model.json")},
     )
-    if rival != "the floor":
-        ours, theirs = (gdal.Open(str(folder / name)).ReadAsArray() for name in ("a.tif", "peer.tif"))
-        print(f"{'':32}the maps differ by at most {np.abs(ours - theirs).max():.0e}")
 
 
-def _windowed(model, forest, given, folder):
-    """scikit-learn's own forest, which ours was exported from, on as many threads. The inputs are prepared as ours."""
-    members = [member.scorer for member in model.scorer.members] if model.method.id == "ensemble" else [model.scorer]
+def _scikit_learn_loop(forest, options, given, folder):
+    """scikit-learn's forest with our settings and as many rows, on the factors as they are and on as many threads."""
+    training = replace(sample(*opened(given), Settings(validation="none"), 0, Progress())[1].final, ratio=1)
+    samples = training.landslide_samples() + training.stable_samples()
+    leaf = options.leaf_size / np.sqrt(len(samples))
+    forest.set_params(n_estimators=options.trees, max_depth=options.max_depth, min_weight_fraction_leaf=leaf)
+    forest.fit(samples.values.T, samples.is_landslide)
+    paths, rows = given["FACTORS"] + given["CATEGORICAL"] + given["CIRCULAR"], range(0, SHAPE[0], 256)
 
     def score(row):
-        paths = given["FACTORS"] + given["CATEGORICAL"] + given["CIRCULAR"]
-        values = np.array(
-            [gdal.Open(path).ReadAsArray(0, row, SHAPE[1], min(256, SHAPE[0] - row)).ravel() for path in paths], "f"
-        )
-        return np.concatenate([predict(values[:, start : start + 32768]) for start in range(0, values.shape[1], 32768)])
+        window = 0, row, SHAPE[1], min(256, SHAPE[0] - row)
+        table = np.stack([gdal.Open(path).ReadAsArray(*window).ravel() for path in paths], axis=1, dtype=np.float32)
+        parts = np.array_split(table, len(table) // 32768 + 1)
+        return np.concatenate([forest.predict_proba(part)[:, 1] for part in parts])
 
-    def predict(values):
-        inputs, (*others, trees) = members[0].encoder(values), (member.predictor for member in members)
-        scores = [
-            logistic(curves.weights.astype("f") @ terms(curves.scaling, curves.knots, inputs)) for curves in others
-        ]
-        table = np.ascontiguousarray(levels_of(trees.scaling, inputs).T, np.float32)
-        return np.mean([*scores, forest.predict_proba(table)[:, 1]], axis=0)
+    def loop(model):
+        with ThreadPoolExecutor(THREADS) as threads, create(folder / "peer.tif", SHAPE, gdal.GDT_Float32, TILED) as out:
+            for row, scores in zip(rows, threads.map(score, rows), strict=True):
+                out.WriteArray(scores.reshape(-1, SHAPE[1]), 0, row)
 
-    rows = range(0, SHAPE[0], 256)
-    with (
-        one_blas_thread(),
-        ThreadPoolExecutor(THREADS) as threads,
-        create(folder / "peer.tif", SHAPE, gdal.GDT_Float32, TILED) as out,
-    ):
-        for row, scores in zip(rows, threads.map(score, rows), strict=True):
-            out.WriteArray(scores.reshape(-1, SHAPE[1]), 0, row)
+    return loop

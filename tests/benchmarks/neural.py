@@ -1,17 +1,25 @@
-"""PSO-ANN and ABC-ANN beside pyswarms and mealpy, on one network, population and number of iterations."""
+"""PSO-ANN and ABC-ANN beside pyswarms and mealpy, on one network, population and number of iterations.
+
+The peers get our own loss, which is the fastest that we know: Float32, one matrix product for many networks, and in
+pieces that fit the processor's cache. They also get our scaling, bounds and start.
+"""
 
 import logging
 import tracemalloc
 from contextlib import chdir
+from functools import partial
 
 import numpy as np
-from timing import median_seconds
+from timing import median_seconds, sized
 
 from headscarp.core import AbcAnnClassifier, AnnClassifier, PsoAnnClassifier
+from headscarp.core.methods.learning.blas import one_blas_thread
+from headscarp.core.methods.learning.rows import Rows
+from headscarp.core.methods.learning.scaling import Scaling
+from headscarp.core.methods.neural.loss import Loss
+from headscarp.core.methods.neural.training import BOUND, TOP_SPEED
 
-FACTORS, NEURONS, ITERATIONS, PARTICLES, BEES = 12, 5, 300, 400, 150
-SIZE = NEURONS * (FACTORS + 2) + 1
-BOUND = 2
+FACTORS, NEURONS, ITERATIONS, PARTICLES, BEES = sized((12, 5, 300, 400, 150), (12, 5, 2, 10, 10))
 
 
 def table(rows):
@@ -21,41 +29,39 @@ def table(rows):
     return x, (random.logistic(size=rows) < log_odds).astype(int)
 
 
-def one_loss(weights, x, y):
-    inward, biases, outward, bias = np.split(weights, np.cumsum([FACTORS * NEURONS, NEURONS, NEURONS]))
-    return np.mean(
-        (1 / (1 + np.exp(-np.tanh(x @ inward.reshape(FACTORS, NEURONS) + biases) @ outward - bias)) - y) ** 2
-    )
+def our_loss(x, y):
+    rows = Rows(x.T, y == 1, np.ones(len(y)), np.zeros(FACTORS, bool))
+    features = Scaling.from_rows(rows)(rows.inputs)
+    features[:-1] -= features[:-1].mean(axis=1, keepdims=True)
+    return Loss.from_features(features, rows, NEURONS, 0)
 
 
-def each_loss(swarm, x, y):
-    return np.array([one_loss(particle, x, y) for particle in swarm])
-
-
-def vectorised_loss(swarm, x, y):
-    inward, biases, outward, bias = np.split(swarm, np.cumsum([FACTORS * NEURONS, NEURONS, NEURONS]), axis=1)
-    hidden = np.tanh(x @ inward.reshape(-1, FACTORS, NEURONS) + biases[:, None])
-    return np.mean((1 / (1 + np.exp(-(hidden @ outward[..., None])[..., 0] - bias)) - y) ** 2, axis=1)
-
-
-def by_pyswarms(loss, x, y):
+def by_pyswarms(x, y):
     from pyswarms.single import GlobalBestPSO
 
     np.random.seed(0)  # noqa: NPY002 (pyswarms draws from it)
-    ours, bounds = PsoAnnClassifier(), (np.full(SIZE, -BOUND), np.full(SIZE, BOUND))
-    options = {"w": ours.inertia, "c1": ours.cognitive, "c2": ours.social}
-    swarm = GlobalBestPSO(PARTICLES, SIZE, options, bounds, bh_strategy="nearest", velocity_clamp=(-0.4, 0.4))
+    ours, loss = PsoAnnClassifier(), our_loss(x, y)
+    size, start = loss.shape.size, loss.random_networks(PARTICLES, np.random.default_rng(0))
+    options, bounds = {"w": ours.inertia, "c1": ours.cognitive, "c2": ours.social}, np.full(size, BOUND)
+    limits = {"bh_strategy": "nearest", "velocity_clamp": (-TOP_SPEED, TOP_SPEED), "init_pos": start}
+    swarm = GlobalBestPSO(PARTICLES, size, options, (-bounds, bounds), **limits)
     logging.disable(logging.INFO)
-    return swarm.optimize(loss, ITERATIONS, verbose=False, x=x, y=y)[0]
+    return swarm.optimize(lambda positions: loss.errors(positions.astype(np.float32)), ITERATIONS, verbose=False)[0]
 
 
 def by_mealpy(x, y):
     from mealpy import ABC, FloatVar
 
-    bounds = FloatVar([-BOUND] * SIZE, [BOUND] * SIZE)
-    problem = {"bounds": bounds, "minmax": "min", "obj_func": lambda weights: one_loss(weights, x, y), "log_to": None}
+    loss = our_loss(x, y)
+    bounds = FloatVar([-BOUND] * loss.shape.size, [BOUND] * loss.shape.size)
+    problem = {"bounds": bounds, "minmax": "min", "log_to": None}
+    problem["obj_func"] = lambda weights: loss.errors(weights[None].astype(np.float32))[0]
     # Its population is the food sources, each with an employed bee and an onlooker.
-    return ABC.OriginalABC(ITERATIONS, BEES // 2, n_limits=1000).solve(problem, seed=0).target.fitness
+    colony, start = (
+        ABC.OriginalABC(ITERATIONS, BEES // 2, n_limits=1000),
+        loss.random_networks(BEES // 2, np.random.default_rng(0)),
+    )
+    return colony.solve(problem, starting_solutions=start.astype(float), seed=0).target.fitness
 
 
 def by_us(kind, x, y, **options):
@@ -72,16 +78,16 @@ def race(jobs):
         print(f"  {name:32}{taken:7.2f} s{taken / ours:6.1f}×   MSE {errors[name]:.4f}", flush=True)
 
 
+@one_blas_thread()
 def run(folder):
-    for rows in (300, 5000):
+    for rows in sized((300, 5000), [50]):
         x, y = table(rows)
         print(f"\n{rows:,} rows of {FACTORS} factors, {ITERATIONS} iterations")
         with chdir(folder):  # pyswarms writes report.log.
             race(
                 {
                     "PSO-ANN": lambda x=x, y=y: by_us(PsoAnnClassifier, x, y, swarm_size=PARTICLES),
-                    "pyswarms, particle by particle": lambda x=x, y=y: by_pyswarms(each_loss, x, y),
-                    "pyswarms, vectorised": lambda x=x, y=y: by_pyswarms(vectorised_loss, x, y),
+                    "pyswarms": lambda x=x, y=y: by_pyswarms(x, y),
                 }
             )
         race(
@@ -93,9 +99,23 @@ def run(folder):
     print("\nPeak memory of training on 100,000 rows, after 5 and after 20 iterations: MB")
     for kind in (AnnClassifier, PsoAnnClassifier, AbcAnnClassifier):
         peaks = []
-        for iterations in (5, 20):
+        for iterations in sized((5, 20), [1]):
             tracemalloc.start()
-            kind(iterations=iterations, patience=0).fit(*table(100_000))
+            kind(iterations=iterations, patience=0).fit(*table(sized(100_000, 50)))
             peaks.append(round(tracemalloc.get_traced_memory()[1] / 1e6))
             tracemalloc.stop()
         print(f"  {kind.__name__}: {peaks}")
+
+
+def many_classes(folder):
+    """Three quantities, and then four more factors of 100 classes, of which one matters."""
+    print("\nSeconds to train, without and with four factors of 100 classes")
+    random, (x, y) = np.random.default_rng(0), table(sized(3000, 200))
+    codes = random.integers(0, 100, (len(y), 4))
+    y = np.where(codes[:, 0] < 10, 1, y)
+    for kind in (AnnClassifier, PsoAnnClassifier, AbcAnnClassifier):
+        model = partial(kind, random_state=0, **sized({}, {"iterations": 1}))
+        plain, wide = model(), model(categorical_features=[3, 4, 5, 6])
+        jobs = {"plain": partial(plain.fit, x[:, :3], y), "wide": partial(wide.fit, np.hstack([x[:, :3], codes]), y)}
+        few, many = median_seconds(jobs, rounds=1).values()
+        print(f"  {kind.__name__}: {few:.2f}, {many:.2f} ({many / few:.1f}×)")

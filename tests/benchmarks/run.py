@@ -1,4 +1,4 @@
-"""python tasks.py bench [NAME...] [--areas FILE] [--methods ID...] [--seeds N]"""
+"""python tasks.py bench [NAME...] [--areas FILE] [--methods ID...] [--seeds N] [--tiny]"""
 
 import argparse
 import tempfile
@@ -18,6 +18,9 @@ BENCHMARKS = {
     "fuzzy": "fuzzy.run",
     "adtree": "adtree.run",
     "study": "study.speed",
+    "province": "study.province",
+    "release": "release.run",
+    "networks": "neural.many_classes",
     "decisions": "decisions.run",
     "accuracy": "accuracy.run",
     "outside": "study.from_outside",
@@ -30,9 +33,13 @@ parser.add_argument("--areas", help="JSON: for each area's name, its parameters"
 parser.add_argument("--methods", nargs="*", help="ids, for mapping, everything and accuracy; all by default")
 parser.add_argument("--seeds", type=int, default=10)
 parser.add_argument("--encoding", default="auto")
+parser.add_argument("--release", default="9d5cca4", help="the commit that `release` compares with")
+parser.add_argument("--tiny", action="store_true", help="only check that each runs")
 arguments = parser.parse_args()
 if unknown := set(arguments.names) - BENCHMARKS.keys():
     parser.error(f"no such benchmark: {', '.join(unknown)}")
+if arguments.tiny:
+    arguments.seeds, arguments.methods = 1, arguments.methods or ["frequencyratio", "ensemble"]
 for name in arguments.names or BENCHMARKS:
     with tempfile.TemporaryDirectory() as folder:
         module, function = BENCHMARKS[name].split(".")

@@ -5,7 +5,7 @@ import time
 
 from areas import CELL, TILED, simulate
 from osgeo import gdal
-from timing import processing_run, qgis_process
+from timing import processing_run, qgis_process, sized
 
 
 def memory(folder):
@@ -14,12 +14,12 @@ def memory(folder):
     (folder / "sitecustomize.py").write_text("import os\nos.cpu_count = lambda: 64\n")
     many = {"PYTHONPATH": os.pathsep.join([str(folder), os.environ["PYTHONPATH"]]), "MALLOC_ARENA_MAX": "512"}
     for storage, options in {"tiled DEFLATE": TILED, "striped, uncompressed": []}.items():
-        given = simulate(folder / "area", (6400, 6400), options)
-        model, report = {"MODEL": str(folder / "model.json")}, {"REPORT": str(folder / "report.html")}
+        given = simulate(folder / "area", sized((6400, 6400), (120, 120)), options, sized(1000, 30))
+        model, report = {"MODEL": str(folder / "model.json")}, sized({"REPORT": str(folder / "report.html")}, {})
         runs = {
             **{
                 name: {**given, **model, **report, "DEM": given["FACTORS"][0]}
-                for name in ("frequencyratio", "ann", "ensemble")
+                for name in sized(("frequencyratio", "ann", "ensemble"), ["frequencyratio"])
             },
             "applymodel": {**given, **model},
             "classify": {"INPUT": given["OUTPUT"], "OUTPUT": given["CLASSES"]},
@@ -37,8 +37,8 @@ def memory(folder):
 
 def billion(folder):
     """Each factor is a mosaic of 100 copies of one file."""
-    side, copies = 3200, 10
-    given = simulate(folder, (side, side), TILED)
+    side, copies = sized((3200, 10), (120, 2))
+    given = simulate(folder, (side, side), TILED, sized(1000, 30))
     processing_run("headscarp:baggingadtree", {**given, "MODEL": str(folder / "model.json")})
 
     def mosaic(path):

@@ -1,6 +1,7 @@
 """The default study beside scikit-learn's default random forest: its map, and its time."""
 
 import json
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from areas import opened
 from osgeo import gdal, ogr
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
-from timing import median_seconds, processing_run, qgis_process, start_up
+from timing import disk_peak, median_seconds, processing_run, qgis_process, sized, start_up
 
 from headscarp.core.common.progress import Progress
 from headscarp.core.example.files import write_example
@@ -26,8 +27,8 @@ from headscarp.core.workflow.make_factors import derive_terrain
 from headscarp.core.workflow.study import run_study
 
 
-def simulated(folder, size=400):
-    write_example(folder, ExampleSettings(size=size), Progress())
+def simulated(folder, size=None):
+    write_example(folder, ExampleSettings(size or sized(400, 100)), Progress())
     names = ("geology", "land_cover", "rainfall", "stream_distance", "road_distance")
     factors = [str(folder / f"{name}.tif") for name in names]
     return {"DEM": str(folder / "dem.tif"), "FACTORS": factors, "INVENTORY": str(folder / "landslides.gpkg")}
@@ -102,13 +103,26 @@ def _one_seed(layers, plain, equal, inventories, seed, folder):
 def speed(folder, arguments):
     print("\nA default study with its report, and the default forest alone on its factors: seconds")
     for name, area in areas_of(folder, arguments).items():
-        _time_area(name, area, folder)
-    large = {
-        **simulated(folder / "large", 3163),
-        "OUTPUT": str(folder / "map.tif"),
-        "REPORT": str(folder / "report.html"),
-    }
-    print(f"Peak memory on 10 million simulated cells: {qgis_process('headscarp:study', large):.0f} MB")
+        _time_area(name, {**area, **sized({}, {"METHODS": ["frequencyratio"]})}, folder)
+    for side in sized([3163], []):
+        _time_area("10 million", simulated(folder / "large", side), folder)
+
+
+def province(folder):
+    """One run, since it takes minutes."""
+    side = sized(10_000, 100)
+    area = {key: value for key, value in simulated(folder / "area", side).items() if key != "FACTORS"}
+    outputs = {"OUTPUT": "map.tif", "CLASSES": "classes.tif", **sized({"REPORT": "report.html"}, {})}
+    given = {**area, **{key: str(folder / "out" / file) for key, file in outputs.items()}}
+    with disk_peak(folder / "out") as disk:
+        start, peak = (
+            time.perf_counter(),
+            qgis_process("headscarp:study", {**given, **sized({}, {"METHODS": ["adtree"]})}),
+        )
+    print(
+        f"\nA study of {side**2:,} cells: {time.perf_counter() - start:.0f} s, {peak:.0f} MB of memory, "
+        f"and {disk[0] / side**2:.1f} bytes a cell on disk"
+    )
 
 
 def _time_area(name, area, folder):

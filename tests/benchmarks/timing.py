@@ -5,23 +5,31 @@ import os
 import statistics
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager, suppress
 from functools import cache
+
+TINY = "--tiny" in sys.argv  # Every benchmark then runs in seconds, and its figures mean nothing.
+
+
+def sized(full, tiny):
+    return tiny if TINY else full
 
 
 def median_seconds(jobs, rounds=3):
     """Jobs take turns, so a slow spell of the machine hits them alike. The first round warms up."""
     times = {name: [] for name in jobs}
-    for _ in range(1 + rounds):
+    for _ in range(sized(1 + rounds, 1)):
         for name, job in jobs.items():
             start = time.perf_counter()
             job()
             times[name].append(time.perf_counter() - start)
-    return {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
+    return {name: statistics.median(seconds[-rounds:]) for name, seconds in times.items()}
 
 
 @cache
-def _processing():
+def started_qgis():
     from qgis.core import QgsApplication
 
     application = QgsApplication([], False)
@@ -38,15 +46,21 @@ def _processing():
 
 
 def processing_run(algorithm, parameters):
-    return _processing()[0].run(algorithm, parameters)
+    return started_qgis()[0].run(algorithm, parameters)
 
 
 def qgis_process(algorithm, parameters, **variables):
     """Returns the peak memory in megabytes."""
+    if TINY:  # Starting QGIS again would take nearly all the time.
+        processing_run(algorithm, parameters)
+        return float("nan")
+    return peak_megabytes(["qgis_process", "run", algorithm, "-"], parameters, variables)
+
+
+def peak_megabytes(command, parameters, variables):
     # A small go-between, because a child starts from its parent's peak.
     measure = "import subprocess as s, resource as r, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL); "
     measure += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    command = ["qgis_process", "run", algorithm, "-"]
     if os.name == "posix":
         command = [sys.executable, "-S", "-c", measure, *command]
     done = subprocess.run(
@@ -62,4 +76,20 @@ def qgis_process(algorithm, parameters, **variables):
 
 
 def start_up():
-    subprocess.run(["qgis_process", "help", "headscarp:classify"], check=True, capture_output=True)
+    if not TINY:
+        subprocess.run(["qgis_process", "help", "headscarp:classify"], check=True, capture_output=True)
+
+
+@contextmanager
+def disk_peak(folder):
+    """Yields a list that ends up with the most bytes that the folder's hidden subfolders held: scratch and staging."""
+    peak, done = [0], threading.Event()
+
+    def watch():
+        while not done.wait(0.2):
+            with suppress(OSError):  # A file may go while it is counted.
+                peak[0] = max(peak[0], sum(file.stat().st_size for own in folder.glob(".*") for file in own.rglob("*")))
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield peak
+    done.set()

@@ -20,6 +20,7 @@ from .tree_ensembles import Average, Sum, Vote
 
 WEKA_SMALL = 1e-6  # Weka takes numbers this close for equal.
 MAX_WEIGHT = 1e12  # In all. Far beyond it, rounding swamps the 1 that is added to each class.
+LARGEST_BAG = 1000  # Draws. A tree of a few tests learns no more from a larger sample.
 MAX_COPIES = 10**9 - 1  # The most that NumPy's hypergeometric sampler takes.
 
 
@@ -33,7 +34,8 @@ def bagging(options: BaggingOptions, rows: Rows, generator: Generator, progress:
     """Average trees that each learn from a bootstrap sample (Breiman 1996)."""
     table = _Table.from_rows(options, rows, is_random=True)
     size, chances = max(1, round(table.copies.sum())), table.rows.weights / table.rows.weights.sum()
-    bags = (generator.multinomial(size, chances).astype(float) for _ in range(options.members))
+    drawn = size if options.as_weka else min(size, LARGEST_BAG)
+    bags = (generator.multinomial(drawn, chances) * (size / drawn) for _ in range(options.members))
     return table.average(bags, options.members, progress)
 
 

@@ -70,7 +70,7 @@ SOURCES = {
     "Environmental Geology 47, 982–990.",
     "weightsofevidence": "Bonham-Carter (1994). Geographic Information Systems for Geoscientists. Pergamon.",
 }
-_method = partial(Method, sampling="all", takes_context=False, fit_seconds=0.01)
+_method = partial(Method, sampling="all", takes_context=False, counts_classes=True, fit_seconds=0.01)
 FAMILY = [
     _method("statisticalindex", "Statistical index", StatisticalIndexOptions, SOURCES["statisticalindex"]),
     _method("frequencyratio", "Frequency ratio", FrequencyRatioOptions, SOURCES["frequencyratio"]),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ...common.packages import missing_packages
 from ...common.progress import Progress
 from ...data.factor import Factor
 from ...settings import choice
@@ -17,15 +18,20 @@ from ..scorer import Scorer
 if TYPE_CHECKING:
     from ...data.training import TrainingSet
 
+USUAL_MEMBERS = "baggingadtree", "additive", "extratrees"
+
 
 @dataclass(eq=False)
 class EnsembleOptions(MethodOptions):
     """The score is the mean of the scores of the chosen methods."""
 
-    methods: Sequence[str] = choice(("additive", "extratrees"), tuple(SINGLE_METHODS))
+    methods: Sequence[str] = choice(USUAL_MEMBERS, tuple(SINGLE_METHODS))
 
     def member_methods(self) -> list[Method]:
-        return [method for id, method in SINGLE_METHODS.items() if id in self.methods]
+        """List the members. Of the usual ones, any that lacks a package is left out: the rest do nearly as well."""
+        chosen = [method for id, method in SINGLE_METHODS.items() if id in self.methods]
+        is_usual = set(self.methods) == set(USUAL_MEMBERS)
+        return [method for method in chosen if not (is_usual and missing_packages(method.packages))]
 
     def fit_scorer(self, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> Scorer:
         members = configured.members()
@@ -44,5 +50,5 @@ class EnsembleOptions(MethodOptions):
         return Ensemble.from_record(record, factors)
 
 
-_method = partial(Method, sampling="auto", packages=("scikit-learn",), fit_seconds=1, cell_nanoseconds=1200)
+_method = partial(Method, sampling="auto", fit_seconds=0.6, cell_nanoseconds=600)
 FAMILY = [_method("ensemble", "Ensemble", EnsembleOptions)]

@@ -33,8 +33,12 @@ class ForestOptions(LearnerOptions):
         return Forest
 
 
+@dataclass(eq=False)
 class ExtraTreesOptions(ForestOptions):
     """The score is the mean of trees whose thresholds are drawn at random."""
+
+    trees: int = number(60, 1, MAX_TREES)
+    max_depth: int = number(6, 1, MAX_DEPTH)
 
     def learner(self) -> Learn:
         from .training import extra_trees
@@ -67,7 +71,7 @@ SOURCES = {
 _method = partial(Method, packages=("scikit-learn",), fit_seconds=0.7, cell_nanoseconds=1100)
 _boosting = partial(_method, cell_nanoseconds=250)
 FAMILY = [
-    _method("randomforest", "Random forest", ForestOptions, SOURCES["randomforest"]),
-    _method("extratrees", "Extra trees", ExtraTreesOptions, SOURCES["extratrees"]),
+    _method("randomforest", "Random forest", ForestOptions, SOURCES["randomforest"], takes_context=False),
+    _method("extratrees", "Extra trees", ExtraTreesOptions, SOURCES["extratrees"], cell_nanoseconds=400),
     _boosting("gradientboosting", "Gradient boosting", BoostingOptions, SOURCES["gradientboosting"]),
 ]

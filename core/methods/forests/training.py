@@ -14,6 +14,8 @@ from .options import BoostingOptions, ForestOptions
 
 ROWS_BETWEEN_CHECKS = 200_000  # Summed over trees: how many are grown before the run can be cancelled.
 TREES_PER_DRAW = 5
+MOST_SKEW = 0.6  # More would round most of an input's values to a few levels.
+MOST_DRAWN = 1000  # Rows of each label. More make larger trees, and no better ones.
 
 
 def random_forest(options: ForestOptions, rows: Rows, generator: Generator, progress: Progress) -> Forest:
@@ -43,7 +45,7 @@ def exported(model: BaseEstimator, scaling: Scaling) -> Forest:
 
 def _grow(model: BaseEstimator, options: ForestOptions, rows: Rows, generator: Generator, progress: Progress) -> Forest:
     rows = rows.merged()
-    scaling = Scaling.from_rows(rows)
+    scaling = Scaling.from_rows(rows, most_skew=MOST_SKEW)
     leaf, seed = min(options.leaf_size / np.sqrt(rows.weights.sum()), 0.25), int(generator.integers(2**31))
     model.set_params(max_depth=options.max_depth, min_weight_fraction_leaf=leaf, random_state=seed, warm_start=True)
     table = levels_of(scaling, rows.inputs).T.astype(np.float32)
@@ -58,14 +60,15 @@ def _grow(model: BaseEstimator, options: ForestOptions, rows: Rows, generator: G
 
 
 def _balanced(rows: Rows, generator: Generator) -> Floats:
-    """Return weights under which the label with more rows has only as many as the other (Chen et al. 2004).
+    """Return the weights of a draw with as many rows of one label as of the other (Chen et al. 2004).
 
     A tree sets a few heavy landslides apart more easily than many light non-landslides. Weights alone would therefore
     give new landslides low scores, and a threshold of 0.5 would miss most of them.
     """
     sides = [np.flatnonzero(rows.is_landslide == label) for label in (False, True)]
     counts = rows.effective_counts()
-    larger, weights = sides[int(np.argmax(counts))], rows.weights.copy()
-    is_kept = generator.permutation(len(larger)) < np.ceil(len(larger) * min(counts) / max(counts))
-    weights[larger] *= is_kept * (weights[larger].sum() / weights[larger[is_kept]].sum())
+    weights, wanted = rows.weights.copy(), min(*counts, MOST_DRAWN)
+    for side, count in zip(sides, counts, strict=True):
+        is_kept = generator.permutation(len(side)) < np.ceil(len(side) * wanted / count)
+        weights[side] *= is_kept * (weights[side].sum() / weights[side[is_kept]].sum())
     return weights

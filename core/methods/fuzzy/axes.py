@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...common.arrays import Floats, count_below, finite_numbers
+from ...common.arrays import Floats, finite_numbers, looked_up
 from ...settings import MAX_CODES
 from ..learning.rows import Rows
 from ..learning.scaling import Quantity
@@ -43,9 +43,7 @@ class Axis:
     def place(self, values: Floats) -> Floats:
         """Return the place of each value, (value − low) / (high − low). An unseen class has an evidence of 0."""
         if self.codes:
-            codes = np.array(self.codes, values.dtype)
-            index = count_below(values, codes[:-1])
-            values = np.where(codes.take(index) == values, np.array(self.evidence, values.dtype).take(index), 0)
+            values = looked_up(values, self.codes, self.evidence)
         low, high = np.array([self.low, self.high], values.dtype)
         return ((values.clip(low, high) - low) / (high - low or 1)).astype(np.float32, copy=False)
 

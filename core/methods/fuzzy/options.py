@@ -24,7 +24,7 @@ class FuzzyOptions(LearnerOptions):
 
     population_size: int = number(100, 4, 1000)
     generations: int = number(1000, 1, 100_000)
-    patience: int = number(100, 0, 100_000)
+    patience: int = number(25, 0, 100_000)
     max_rules: int = number(10, 2, MOST_RULES)
     rule_count: int = number(0, 0, MOST_RULES)
     max_terms: int = number(4, 1, 50)
@@ -71,7 +71,8 @@ SOURCES = {
     "enorafuzzy": "Jiménez, Sánchez and Juárez (2014). Multi-objective evolutionary algorithms for fuzzy "
     "classification in survival prediction. Artificial Intelligence in Medicine 60, 197–219.",
 }
+_method = partial(Method, non_landslides=2000, packages=("scikit-fuzzy",), takes_context=False)
 FAMILY = [
-    Method("nsga2fuzzy", "Fuzzy rules by NSGA-II", Nsga2Options, SOURCES["nsga2fuzzy"], packages=("scikit-fuzzy",)),
-    Method("enorafuzzy", "Fuzzy rules by ENORA", EnoraOptions, SOURCES["enorafuzzy"], packages=("scikit-fuzzy",)),
+    _method("nsga2fuzzy", "Fuzzy rules by NSGA-II", Nsga2Options, SOURCES["nsga2fuzzy"]),
+    _method("enorafuzzy", "Fuzzy rules by ENORA", EnoraOptions, SOURCES["enorafuzzy"]),
 ]

@@ -7,6 +7,8 @@ import numpy as np
 
 from ...common.arrays import Bools, Floats, Ints
 
+FIRST_KEYS = 7
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -22,8 +24,11 @@ class Rows:
         """Merge equal rows and sort them, so that a random method gives one result however they were listed."""
         rows = self[self.weights > 0]
         table = np.vstack([rows.inputs, rows.is_landslide])
-        order = np.lexsort(table)
-        starts = np.flatnonzero(np.diff(table[:, order], prepend=np.nan).any(axis=0))
+        for keys in (table[-FIRST_KEYS:], table):  # The last few inputs usually settle the order.
+            order = np.lexsort(keys)
+            starts = np.flatnonzero(np.diff(keys[:, order], prepend=np.nan).any(axis=0))
+            if len(starts) == len(rows):
+                break
         return replace(rows[order[starts]], weights=np.add.reduceat(rows.weights[order], starts))
 
     def effective_counts(self) -> list[float]:

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...common.arrays import Floats, Ints, finite_numbers, weighted_quantiles
+from ...common.arrays import Floats, Ints, finite_numbers, looked_up, weighted_quantiles
+from ...settings import MAX_CODES
 from .rows import Rows
 
 MOST_CLASSES = 40  # Per input. Rarer classes would add weights, and too little evidence to set them.
 TAIL = 0.025  # The share of the weight beyond each end of a range, lest one outlier squeeze all the rest.
 QUANTILES = np.linspace(TAIL, 1 - TAIL, 33)
-SKEWED = 0.6  # The mean distance of the scaled quantiles from even steps. An exponential distribution has 0.45.
+# Skew is the mean distance of the scaled quantiles from even steps: 0.45 if exponential, and 0.85 for exp(3 × normal).
+SKEWED = 0.8  # Evening out less than this made the additive model worse on real areas.
 SPREADS = 0.25 ** np.arange(1, 13)  # As shares of the range.
 
 
@@ -32,17 +34,22 @@ class Quantity(NamedTuple):
     def from_values(cls, values: Floats, weights: Floats, tail: float) -> "Quantity":
         """Take the range that leaves `tail` of the weight beyond each end, or the whole if that is empty."""
         low, high = weighted_quantiles(values, weights, [tail, 1 - tail]).tolist()
-        return cls(low, high) if low < high else cls(float(values.min()), float(values.max()))
+        return cls._between(low, high, values)
 
-    def unskewed(self, values: Floats, weights: Floats) -> "Quantity":
-        """Return the scaling that spreads the values most evenly, if this one crowds them into a sliver."""
-        quantiles = np.unique(weighted_quantiles(values, weights, QUANTILES).clip(self.low, self.high))
-        if len(quantiles) < len(QUANTILES) / 4 or self._unevenness(quantiles) < SKEWED:
-            return self
-        centres = self.low, float(np.median(quantiles)), self.high
-        spreads = (self.high - self.low) * SPREADS
-        tried = (self._replace(centre=centre, spread=spread) for centre in centres for spread in spreads.tolist())
+    @classmethod
+    def unskewed(cls, values: Floats, weights: Floats, most_skew: float) -> "Quantity":
+        """Take the range without its tails. If it crowds the values into a sliver, spread them as evenly as can be."""
+        quantiles = np.unique(weighted_quantiles(values, weights, QUANTILES))
+        linear = cls._between(float(quantiles[0]), float(quantiles[-1]), values)
+        if len(quantiles) < len(QUANTILES) / 4 or linear._unevenness(quantiles) < most_skew:
+            return linear
+        centres, spreads = (linear.low, float(np.median(quantiles)), linear.high), (linear.high - linear.low) * SPREADS
+        tried = (linear._replace(centre=centre, spread=spread) for centre in centres for spread in spreads.tolist())
         return min(tried, key=lambda scaling: scaling._unevenness(quantiles))
+
+    @classmethod
+    def _between(cls, low: float, high: float, values: Floats) -> "Quantity":
+        return cls(low, high) if low < high else cls(float(values.min()), float(values.max()))
 
     @property
     def size(self) -> int:
@@ -91,21 +98,64 @@ class Classes(NamedTuple):
             out[:, ~known] = np.array(self.shares)[:, None]
 
 
+class Evidence(NamedTuple):
+    """The encoding of a categorical input as one number: half of each class's log odds against the average."""
+
+    codes: list[float]
+    evidence: list[float]
+
+    @classmethod
+    def from_values(cls, values: Floats, rows: Rows) -> "Evidence":
+        """Draw each class towards 0 by as much as chance explains the differences between them (empirical Bayes)."""
+        codes, which = np.unique(values, return_inverse=True)
+        sides = rows.weights * ~rows.is_landslide, rows.weights * rows.is_landslide
+        stable, landslide = (np.bincount(which, weights) / weights.sum() for weights in sides)
+        shares, noise = (stable + landslide) / 2, sum(1 / count for count in rows.effective_counts())
+        signal = (((landslide - stable) ** 2 / shares).sum() - noise * (len(codes) - 1)) / max(
+            1 - float(shares @ shares), 1e-9
+        )
+        prior = noise / max(signal, 1e-9)
+        return cls(codes.tolist(), (np.log((landslide + prior) / (stable + prior)) / 2).tolist())
+
+    @property
+    def size(self) -> int:
+        """The number of features, which is always 1."""
+        return 1
+
+    def write(self, values: Floats, out: Floats) -> None:
+        """Write each code's evidence into `out`. An unknown code gets 0."""
+        out[0] = looked_up(values, self.codes, self.evidence)
+
+
+Part = Quantity | Classes | Evidence
+
+
 @dataclass(frozen=True)
 class Scaling:
     """The conversion of every input to features."""
 
-    parts: list[Quantity | Classes]  # Per input.
+    parts: list[Part]  # Per input.
 
     @classmethod
-    def from_rows(cls, rows: Rows, is_linear: bool = False) -> "Scaling":
-        """Fit the range or the classes of each input. A linear scaling neither clips nor bends any value."""
+    def from_rows(
+        cls, rows: Rows, is_linear: bool = False, most_skew: float = SKEWED, most_one_hot: int = MAX_CODES
+    ) -> "Scaling":
+        """Fit the range or the classes of each input.
 
-        def part(values: Floats, is_categorical: bool) -> Quantity | Classes:
-            if is_categorical:
-                return Classes.from_values(values, rows.weights)
-            quantity = Quantity.from_values(values, rows.weights, 0 if is_linear else TAIL)
-            return quantity if is_linear else quantity.unskewed(values, rows.weights)
+        A linear scaling neither clips nor bends any value. An input with more than `most_one_hot` classes becomes one
+        feature, their evidence.
+        """
+
+        def part(values: Floats, is_categorical: bool) -> Part:
+            if not is_categorical:
+                return (
+                    Quantity.from_values(values, rows.weights, 0)
+                    if is_linear
+                    else Quantity.unskewed(values, rows.weights, most_skew)
+                )
+            if len(np.unique(values)) > most_one_hot:
+                return Evidence.from_values(values, rows)
+            return Classes.from_values(values, rows.weights)
 
         return cls(list(map(part, rows.inputs, rows.is_categorical)))
 
@@ -145,13 +195,20 @@ class Scaling:
         return cls([_read_part(part) for part in record])
 
 
-def _read_part(record: dict[str, Any]) -> Quantity | Classes:
+def _read_part(record: dict[str, Any]) -> Part:
     if "codes" not in record:
         ends = finite_numbers([record["low"], record["high"]], rising=True)
         centre, spread = finite_numbers([record.get("centre", 0), record.get("spread", 0)]).tolist()
         if spread and not (spread > 1e-30 and np.abs(ends - centre).max() < 1e9 * spread):
             raise ValueError("a factor's scaling is impossible")
         return Quantity(float(ends[0]), float(ends[1]), centre, spread)
+    if "evidence" in record:
+        found = Evidence(
+            finite_numbers(record["codes"], rising=True).tolist(), finite_numbers(record["evidence"]).tolist()
+        )
+        if not 0 < len(found.codes) == len(found.evidence) <= MAX_CODES:
+            raise ValueError("the classes do not match their evidence")
+        return found
     codes, shares = (finite_numbers(record[key]).tolist() for key in Classes._fields)
     if not 0 < len(codes) == len(shares) <= MOST_CLASSES:
         raise ValueError("the classes do not match their shares")

@@ -101,7 +101,7 @@ SOURCES = {
 _method = partial(Method, non_landslides=2000, fit_seconds=1)
 _swarm = partial(_method, packages=("pyswarms",), fit_seconds=1.5)
 FAMILY = [
-    _method("ann", "Neural network (ANN)", AnnOptions, SOURCES["ann"], fit_seconds=0.3),
+    _method("ann", "Neural network (ANN)", AnnOptions, SOURCES["ann"], fit_seconds=0.3, takes_context=False),
     _swarm("psoann", "Neural network by particle swarm (PSO-ANN)", PsoAnnOptions, SOURCES["psoann"]),
     _method("abcann", "Neural network by bee colony (ABC-ANN)", AbcAnnOptions, SOURCES["abcann"]),
 ]

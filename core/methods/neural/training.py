@@ -22,7 +22,8 @@ from .options import MAX_WEIGHTS, SWEPT_NEURONS, AbcAnnOptions, AnnOptions, Netw
 from .sampled_loss import screened
 
 BOUND, TOP_SPEED = 4, 0.4  # Of a particle, in each weight.
-SWEEP_STEPS = 6
+MOST_ONE_HOT = 5  # Classes of one factor. Training takes the cube of the number of weights.
+SWEEP_STEPS, SWEEP_ROWS = 6, 1500
 HELD_BACK = 4  # One row in so many is held back to compare the sizes of a sweep.
 
 
@@ -34,10 +35,11 @@ def train_by_marquardt(options: AnnOptions, rows: Rows, generator: Generator, pr
         return problem.solve(levenberg_marquardt(problem.loss, start), progress)
     sweeping, progress = progress.split(2, 1)
     held = _held_back(problem.loss.signs > 0, generator)
+    swept = generator.permutation(np.flatnonzero(~held))[:SWEEP_ROWS]
     networks, errors = {0: np.zeros(1, np.float32)}, {}
     for neurons, step in zip(SWEPT_NEURONS, sweeping.split(*SWEPT_NEURONS), strict=True):
         loss = problem.loss.with_neurons(neurons)
-        training, test = loss.on(~held), loss.on(held if held.any() else ~held)
+        training, test = loss.on(swept), loss.on(held if held.any() else ~held)
         # Each size grows from the one before, so a few steps tell whether it helps.
         start = training.random_networks(1, generator)[0]
         start[-len(networks[neurons - 1]) :] = networks[neurons - 1]
@@ -76,7 +78,7 @@ class _Problem(NamedTuple):
     @classmethod
     def from_rows(cls, options: NetworkOptions, rows: Rows) -> "_Problem":
         rows = rows.merged()
-        scaling = Scaling.from_rows(rows)
+        scaling = Scaling.from_rows(rows, most_one_hot=MOST_ONE_HOT)
         if (size := Shape(scaling.size + 1, options.hidden_neurons or max(SWEPT_NEURONS)).size) > MAX_WEIGHTS:
             raise BadValue(
                 f"The network would have {size:,} weights, past the limit of {MAX_WEIGHTS:,}. Lower HIDDEN_NEURONS, "

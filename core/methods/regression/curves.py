@@ -1,6 +1,7 @@
 """Log odds as a sum of one curve for each input: a straight line, or one that bends at some knots."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,24 @@ class Curves:
     weights: Floats  # Per term.
 
     def predict(self, inputs: Floats) -> Floats:
-        """Return 1 / (1 + exp(−Σ weight·term)) for inputs by (input, row)."""
-        columns = terms(self.scaling, self.knots, inputs)
-        return logistic(np.einsum("t,tr->r", self.weights.astype(inputs.dtype), columns))
+        """Return 1 / (1 + exp(−Σ weight·term)) for inputs by (input, row). The terms are never all held at once."""
+        features, (lines, bends) = self.scaling(inputs), self._by_knot
+        log_odds = np.einsum("t,tr->r", lines.astype(inputs.dtype), features)
+        quantities = features[self.scaling.quantities] if len(self.knots) else features
+        distances = np.empty_like(quantities)
+        for knot, weights in zip(self.knots.astype(inputs.dtype), bends.astype(inputs.dtype), strict=True):
+            log_odds += np.einsum(
+                "t,tr->r", weights, np.abs(np.subtract(quantities, knot, out=distances), out=distances)
+            )
+        return logistic(log_odds)
+
+    @cached_property
+    def _by_knot(self) -> tuple[Floats, Floats]:
+        """The weights of the features, with the straight parts of the bends, and those of |quantity − knot|."""
+        lines = self.weights[: self.scaling.size + 1].copy()
+        bends = self.weights[len(lines) :].reshape(len(self.knots), len(self.scaling.quantities))
+        lines[self.scaling.quantities] += np.sign(self.knots) / 2 @ bends
+        return lines, bends
 
     def to_record(self) -> dict[str, Any]:
         """Return the scaling, the knots and the weights as JSON data."""

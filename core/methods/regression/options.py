@@ -44,8 +44,10 @@ SOURCES = {
     "Society B 20, 215–242.",
     "additive": "Hastie and Tibshirani (1986). Generalized additive models. Statistical Science 1, 297–318.",
 }
-_method = partial(Method, packages=("scikit-learn",), fit_seconds=0.1)
+_method = partial(Method, fit_seconds=0.1)
 FAMILY = [
-    _method("logisticregression", "Logistic regression", LogisticOptions, SOURCES["logisticregression"]),
+    _method(
+        "logisticregression", "Logistic regression", LogisticOptions, SOURCES["logisticregression"], takes_context=False
+    ),
     _method("additive", "Additive model", AdditiveOptions, SOURCES["additive"]),
 ]

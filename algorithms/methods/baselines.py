@@ -66,7 +66,7 @@ class GradientBoosting(RandomForest):
 class Ensemble(Baseline):
     """Maps landslide susceptibility by the mean of unlike methods, whose errors partly cancel.
 
-    Each member runs with its own defaults. The default pair is the one that a study recommends.
+    Each member runs with its own defaults. The default three are those that a study recommends.
     """
 
     def own_parameters(self) -> list[Parameter]:

@@ -27,7 +27,7 @@ class Study(Algorithm):
     page = "tutorial.md"
 
     def parameters(self) -> list[Parameter]:
-        methods = "By default one of each family, the baselines and the ensemble. 'all' takes some minutes."
+        methods = "By default one of each family, and the ensemble. 'all' takes some minutes."
         recorded = (
             "Give them if landslides far from them were often missed. The distance to them is fitted, and then held "
             "constant, so that the map does not follow them. If they cause the landslides, give them for distances."

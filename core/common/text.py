@@ -40,3 +40,13 @@ def folded(name: str) -> str:
 def percent(share: float) -> str:
     """Format a share as a whole percentage, without rounding a small one down to 0."""
     return "under 1\u00a0%" if 0 < share < 0.005 else f"{100 * share:.0f}\u00a0%"
+
+
+def in_words(items: Sequence[str], conjunction: str = "and") -> str:
+    """Join items as in "a, b and c"."""
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def in_sentence(title: str) -> str:
+    """Return a title as it stands within a sentence: without its first capital, unless that begins an acronym."""
+    return title if title[1:2].isupper() else title[:1].lower() + title[1:]

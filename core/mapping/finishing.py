@@ -55,6 +55,8 @@ class MapMaker:
         third = times.classing / 3
         weights = third, times.refitting, times.mapping, 2 * third, third
         checking, refitting, mapping, counting, classing = progress.split(*weights)
+        if remark := method.options.remark():
+            progress.note(remark)
         baseline = SlopeBaseline.measure(area, design, test.folds if test else [], checking, factors)
         marked = design.final.landslides.samples
         trained_on = Fingerprint.from_cells(marked.landslide, marked.id, grid)

@@ -37,6 +37,10 @@ class MethodOptions(Checked):
         """List the other methods that this one combines. Most methods have none."""
         return []
 
+    def remark(self) -> str:
+        """Say how the method differs here from what was asked for, if it does."""
+        return ""
+
     def combine(self, fitted: Sequence[Scorer], training: TrainingSet) -> Scorer:
         """Make one model of the `member_methods`, which have been fitted to this training set."""
         raise NotImplementedError

@@ -1,6 +1,6 @@
 """A band as seen from another grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
 
@@ -17,10 +17,17 @@ from .band import Band, Datasets, reading
 from .resampling import block_means, carried_on
 
 SOURCE_CELLS = 4_000_000  # The most that one resampling step reads.
-BLOCK = 256, 512  # That is reprojected at once,
+BLOCK = 512, 512  # That is reprojected at once,
 LONGEST_SIDE = 1500  # unless a side would span more of the source's cells than this.
-MISPLACEMENT, DEM_MISPLACEMENT = 1e-3, 1e-5  # Of a cell. In a DEM, it would show in the curvature.
+MISPLACEMENT, DEM_MISPLACEMENT = 1e-2, 1e-5  # Of a cell. In a DEM, it would show in the curvature.
 NUDGE = 1e-6  # Of a cell: keeps rounding from choosing between two equally near source cells.
+
+
+class KeptBlocks(dict[Window, Floats]):
+    """Reprojected blocks that a later pass will need. They stay on this machine."""
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return KeptBlocks, ()
 
 
 @dataclass(frozen=True)
@@ -29,12 +36,13 @@ class Aligned:
 
     band: Band
     grid: Grid
+    kept: KeptBlocks | None = field(default=None, compare=False)
 
     def read(self, datasets: Datasets, window: Window, out: Floats) -> None:
         """Fill `out` with a window of the grid, resampling or reprojecting where that is needed."""
         if self.offset is not None:
             self.band.read(datasets, window.shifted(*self.offset), out)
-        elif systems.is_same(self.grid.crs, self.band.grid.crs):
+        elif not self.is_reprojected:
             self._resample(datasets, window, out)
         else:
             self._reproject(datasets, window, out)
@@ -56,9 +64,14 @@ class Aligned:
             )
 
     @cached_property
+    def is_reprojected(self) -> bool:
+        """Whether the band is in another CRS than the grid."""
+        return not systems.is_same(self.grid.crs, self.band.grid.crs)
+
+    @cached_property
     def offset(self) -> tuple[int, int] | None:
         """Where the grid starts in the band, if their cells coincide and nothing need be resampled."""
-        return self.grid.offset_in(self.band.grid) if systems.is_same(self.grid.crs, self.band.grid.crs) else None
+        return None if self.is_reprojected else self.grid.offset_in(self.band.grid)
 
     @property
     def resampling(self) -> str:
@@ -100,11 +113,18 @@ class Aligned:
         height, width = (int(np.clip(LONGEST_SIDE // self._reach.max(), 1, side)) for side in BLOCK)
         for row in range(window.row // height * height, window.row + window.height, height):
             for column in range(window.column // width * width, window.column + window.width, width):
-                block, values = Window(row, column, height, width), np.empty((height, width), np.float32)
-                if shared := block.overlap(window):
-                    self._resample(datasets, block, values, may_split=False)
-                    out[shared.within(window)] = values[shared.within(block)]
-                    datasets.forget_blocks(self.band.raster)
+                if shared := (block := Window(row, column, height, width)).overlap(window):
+                    out[shared.within(window)] = self._reprojected(datasets, block)[shared.within(block)]
+
+    def _reprojected(self, datasets: Datasets, block: Window) -> Floats:
+        if self.kept and block in self.kept:
+            return self.kept[block]
+        inside = block.overlap(self.grid.whole)
+        self._resample(datasets, block, values := np.empty(block.shape, np.float32), may_split=False)
+        datasets.forget_blocks(self.band.raster)
+        if self.kept is not None and inside:
+            self.kept[block] = values
+        return values
 
     def _resample(self, datasets: Datasets, window: Window, out: Floats, may_split: bool = True) -> None:
         out.fill(np.nan)
@@ -174,7 +194,7 @@ class Aligned:
         dataset = gdal_array.OpenArray(values)
         x, a, b, y, c, d = grid.transform
         dataset.SetGeoTransform((x + (a + b) * nudge, a, b, y + (c + d) * nudge, c, d))
-        if not (self._operation or systems.is_same(self.grid.crs, self.band.grid.crs)):
+        if self.is_reprojected and not self._operation:
             dataset.SetSpatialRef(systems.reference(grid.crs))
         if has_nodata:
             dataset.GetRasterBand(1).SetNoDataValue(np.nan)

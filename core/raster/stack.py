@@ -1,7 +1,7 @@
 """Bands on one grid, read together."""
 
 from collections.abc import Callable, Collection, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from ..data.factor import FLAT, Factor, Kind
 from ..errors import HeadscarpError
 from ..geometry.cell_runs import CellRuns
 from ..geometry.grid import Grid, Window
-from .alignment import Aligned
+from .alignment import BLOCK, Aligned, KeptBlocks
 from .band import Band, Datasets
 from .inspection.nodata_codes import codes_note
 from .inspection.patches import patch_windows
@@ -21,6 +21,7 @@ from .level_ground import LevelByDem, LevelBySize, LevelBySlope, LevelGround
 from .windows import ExecutorFactory, map_windows, plan_windows, threads
 
 Result = TypeVar("Result")
+KEPT_CELLS = 60_000_000  # Of reprojected bands, which then cost a run only once.
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class Stack:
         """A DEM shows which ground is level, and its sea or padding is no part of the map."""
         self.bands, self.grid, self.mask = list(bands), grid, mask
         self.layers, self._dem = [Aligned(band, grid) for band in bands], dem and Aligned(dem, grid)
+        moved = [row for row, layer in enumerate(self.layers) if layer.is_reprojected]
+        for row in moved[: KEPT_CELLS // ((grid.height + BLOCK[0]) * (grid.width + BLOCK[1]))]:
+            self.layers[row] = replace(self.layers[row], kept=KeptBlocks())
         self._directions = [row for row, band in enumerate(bands) if band.factor.kind is Kind.CIRCULAR]
         self._datasets = Datasets()
 
@@ -57,9 +61,12 @@ class Stack:
 
     def only(self, names: Collection[str]) -> "Stack":
         """Return the stack of the bands that have these names."""
-        bands = [band for band in self.bands if band.factor.name in names]
-        dem = self._dem.band if self._dem else None
-        return self if len(bands) == len(self.bands) else Stack(bands, self.grid, self.mask, dem)
+        layers = [layer for layer in self.layers if layer.band.factor.name in names]
+        if len(layers) == len(self.layers):
+            return self
+        stack = Stack([layer.band for layer in layers], self.grid, self.mask, self._dem.band if self._dem else None)
+        stack.layers = layers  # With what they have kept.
+        return stack
 
     def empty(self) -> HeadscarpError:
         """Return the error for a stack with no value."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..common import parallel
 from ..common.progress import Progress
+from ..geometry.crs import is_same
 from ..geometry.grid import Grid, Window
 from .band import Band
 
@@ -21,7 +22,8 @@ HELD_VALUES = 2**25  # The most that all threads hold, over all factors.
 
 def plan_windows(grid: Grid, bands: Sequence[Band] = (), margin: int = 0, outputs: int = 1) -> list[Window]:
     """Cut a grid into windows, shaped so that few file blocks are decoded twice and margins do not dominate."""
-    tall_blocks = any(TILE < band.block_shape[0] <= 2 * TILE for band in bands)
+    # A band in another CRS is reprojected in blocks of two tiles.
+    tall_blocks = any(TILE < band.block_shape[0] <= 2 * TILE or not is_same(band.grid.crs, grid.crs) for band in bands)
     down = max(1 + tall_blocks, -(-2 * margin // TILE))
     widest_block = max((band.block_shape[1] for band in bands), default=TILE)
     wanted = -(-max(widest_block, WINDOW_CELLS // (down * TILE)) // TILE)

@@ -33,6 +33,16 @@ class EnsembleOptions(MethodOptions):
         is_usual = set(self.methods) == set(USUAL_MEMBERS)
         return [method for method in chosen if not (is_usual and missing_packages(method.packages))]
 
+    def remark(self) -> str:
+        if not (
+            lacking := [SINGLE_METHODS[id] for id in self.methods if SINGLE_METHODS[id] not in self.member_methods()]
+        ):
+            return ""
+        return (
+            f"The ensemble has no {lacking[0].title.lower()}, for lack of {lacking[0].packages[0]}. Its other members "
+            "map nearly as well."
+        )
+
     def fit_scorer(self, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> Scorer:
         members = configured.members()
         steps = zip(members, progress.split(*[1] * len(members)), strict=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Bools, Floats
-from ...common.text import rounded
+from ...common.text import in_words, rounded
 from ...data.factor import FLAT, Kind
 from ...data.factor_classes import FactorClasses
 from ..learning.encoders import Encoder, RatioEncoder, RawEncoder
@@ -114,4 +114,4 @@ def _intervals(classes: FactorClasses, is_member: Bools) -> list[str]:
 def _listed(names: Sequence[str], most: int) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return in_words(names, "or")

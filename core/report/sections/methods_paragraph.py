@@ -1,5 +1,6 @@
 """A study's methods in words, for a paper."""
 
+from ...common.text import in_sentence, in_words
 from ...data.factor import Factor, Role
 from ...methods import METHODS
 from ...version import VERSION
@@ -20,8 +21,8 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
 
     def named(ids: list[str]) -> str:
         methods = [METHODS[id] for id in ids]
-        titles = [method.title[0].lower() + method.title[1:] + cite(method.source) for method in methods]
-        return _listed(titles).replace("aDT", "ADT")
+        titles = [in_sentence(method.title) + cite(method.source) for method in methods]
+        return in_words(titles)
 
     result, test = study.result, study.result.test
     metrics, grid, factors = result.metrics(), result.study_area.stack.grid, result.study_area.summary.factors
@@ -42,8 +43,8 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
         )
     if singles := [id for id in study.summaries if not METHODS[id].options().member_methods()]:
         sentences.append(f"We fitted {named(singles)}.")
-    if plain := [METHODS[id].title.lower() for id in study.summaries if len(study.factors[id]) < len(factors)]:
-        sentences.append(f"The measures of the surroundings were withheld from the {_listed(plain)}.")
+    if plain := [in_sentence(METHODS[id].title) for id in study.summaries if len(study.factors[id]) < len(factors)]:
+        sentences.append(f"The measures of the surroundings were withheld from {in_words(plain)}.")
     if study.members:
         members = named([member.id for member in study.members])
         sentences.append(f"The final map is the mean of {members}, an ensemble that was fixed in advance.")
@@ -72,8 +73,4 @@ def methods_paragraph(study: Study) -> tuple[str, list[str]]:
 def _factors(factors: list[Factor]) -> str:
     context = sum(factor.role is Role.CONTEXT for factor in factors)
     names = [factor.name.replace("_", " ") for factor in factors if factor.role is not Role.CONTEXT]
-    return _listed(names + [f"{context} measures of the surrounding relief and slope"] * bool(context))
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    return in_words(names + [f"{context} measures of the surrounding relief and slope"] * bool(context))

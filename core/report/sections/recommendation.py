@@ -1,5 +1,6 @@
 """Whether a study recommends its map, and why it chose that method."""
 
+from ...common.text import in_sentence, in_words
 from ...methods import METHODS
 from ...workflow.study import Study
 from .verdict import is_sound
@@ -22,8 +23,8 @@ def factors_given(study: Study) -> list[str]:
         return []
     count = min(fewer.values())
     return [
-        f"These methods were given the {count} plain factors, without the {most - count} of context, which repeat each "
-        f"other and would count many times over: {'; '.join(fewer)}."
+        f"These methods were given the {count} plain factors alone, since the {most - count} of context repeat each other and "
+        f"do not improve them: {'; '.join(fewer)}."
         + f" The others were given all {most}."
         * (len(fewer) < len(study.summaries))
     ]
@@ -32,9 +33,9 @@ def factors_given(study: Study) -> list[str]:
 def choice_of_method(study: Study) -> str:
     """Say why the study mapped with its method."""
     if study.members:
-        members = " and ".join(member.title.lower() for member in study.members)
+        members = in_words([in_sentence(member.title) for member in study.members])
         return (
-            f"The ensemble is the mean of two unlike methods, {members}. It was fixed before any test, so "
+            f"The ensemble is the mean of unlike methods: {members}. It was fixed before any test, so "
             "its AUC is not biased upwards by choosing the best of several."
         )
     if study.is_picked:

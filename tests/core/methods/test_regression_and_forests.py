@@ -28,7 +28,9 @@ def test_a_forest_scores_as_scikit_learns(kind, depth):
     boosted = kind is GradientBoostingClassifier
     theirs = kind(n_estimators=25, max_depth=depth, random_state=0, **({"init": "zero"} if boosted else {}))
     theirs.fit(levels_of(scaling, x.T).T, y)
-    ours = Forest.from_record(exported(theirs, scaling).to_record(), 5)
+    ours = Forest.from_record(
+        exported(np.ravel(theirs.estimators_), scaling, getattr(theirs, "learning_rate", 0)).to_record(), 5
+    )
     expected = theirs.predict_proba(levels_of(scaling, fresh.T).T)[:, 1]
     np.testing.assert_allclose(ours.predict(fresh.T), expected, atol=1e-5)
 

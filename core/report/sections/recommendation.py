@@ -23,8 +23,8 @@ def factors_given(study: Study) -> list[str]:
         return []
     count = min(fewer.values())
     return [
-        f"These methods were given the {count} plain factors alone, since the {most - count} of context repeat each other and "
-        f"do not improve them: {'; '.join(fewer)}."
+        f"These methods were given the {count} plain factors alone, since the {most - count} of context "
+        f"repeat each other and do not improve them: {'; '.join(fewer)}."
         + f" The others were given all {most}."
         * (len(fewer) < len(study.summaries))
     ]

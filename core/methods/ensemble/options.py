@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ...common.packages import missing_packages
+from ...common.packages import INSTALLER, missing_packages
 from ...common.progress import Progress
 from ...data.factor import Factor
 from ...settings import choice
@@ -40,7 +40,7 @@ class EnsembleOptions(MethodOptions):
             return ""
         return (
             f"The ensemble has no {lacking[0].title.lower()}, for lack of {lacking[0].packages[0]}. Its other members "
-            "map nearly as well."
+            f"map nearly as well. To get it, run '{INSTALLER}'."
         )
 
     def fit_scorer(self, training: TrainingSet, configured: ConfiguredMethod, progress: Progress) -> Scorer:

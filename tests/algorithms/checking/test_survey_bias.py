@@ -21,7 +21,7 @@ def surveyed(hills):
 
 @pytest.mark.parametrize("method", ["ensemble", "statisticalindex", "ann", "adtree", "randomforest", "nsga2fuzzy"])
 def test_holding_a_factor_regains_the_skill_and_the_model_needs_no_layer_for_it(surveyed, method):
-    biased, held = surveyed.run(method, FOLDS=2), surveyed.run(method, FOLDS=2, HOLD_CONSTANT="Access")
+    biased, held = surveyed.run(method, FOLDS=2), surveyed.run(method, HOLD_CONSTANT="Access")
     before, after, best = (auc(own, surveyed.all_landslides) for own in (biased.map, held.map, surveyed.chance))
     assert after - before > 0.75 * (best - before) > 0.03
     assert held["AUC"] == pytest.approx(after, abs=0.05) and biased["AUC"] > before + 0.15

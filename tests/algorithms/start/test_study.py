@@ -72,7 +72,7 @@ def test_each_method_gives_what_it_does_alone_on_the_kept_factors(valley, studie
     for method in FEW["METHODS"]:
         own = studied.metrics["methods"][method]["factors"]
         withheld = [name for name in studied.metrics["factors"] if name not in own]
-        assert len(withheld) == 25 * (method == "frequencyratio")
+        assert len(withheld) == 25 * (method != "ensemble")
         alone = valley.run(method, FACTORS=factors, EXCLUDE=withheld, NON_LANDSLIDE_RATIO=5, FOLDS=3)
         np.testing.assert_array_equal(read(folder / f"map_{method}.tif"), alone.map)
         assert alone["AUC"] == studied.metrics["methods"][method]["test"]["auc"]
@@ -84,7 +84,7 @@ def test_each_method_gives_what_it_does_alone_on_the_kept_factors(valley, studie
 def test_a_dem_and_an_inventory_are_enough(valley):
     given = {name: valley.inputs[name] for name in ("DEM", "INVENTORY")}
     done = run("study", **given, FOLDS=2, NON_LANDSLIDE_RATIO=2, **valley.outputs(OUTPUT="tif", METRICS="json"))
-    assert len(done.metrics["methods"]) == 8 and done.metrics["failed"] == {}
+    assert len(done.metrics["methods"]) == 7 and done.metrics["failed"] == {}
     assert sorted(path.suffix for path in (valley.folder / "out").iterdir()) == [".json", ".qml", ".tif"]
 
 
@@ -197,3 +197,25 @@ def test_an_ensemble_is_the_mean_of_its_members(area):
     mixed = area.run("ensemble", METHODS=["frequencyratio", "logisticregression"])
     assert 0 <= mixed.map.min() < mixed.map.max() <= 1
     np.testing.assert_array_equal(area.apply(mixed["MODEL"]).map, mixed.map)
+
+
+def test_computed_factors_are_the_kept_ones_and_need_little_scratch(valley, studied):
+    log, sizes = Log(), []
+    log.progressChanged.connect(lambda _: sizes.extend(own.stat().st_size for own in valley.folder.rglob("factor_t*")))
+    valley.study(feedback=log).assert_equals(studied)
+    assert 0 < max(sizes) < 17 * 256**2  # One tile.
+
+
+def test_without_any_further_package_the_map_is_nearly_as_good(valley, monkeypatch):
+    given = {"METHODS": ["ann", "nsga2fuzzy", "randomforest", "ensemble"], "NON_LANDSLIDE_RATIO": 0}
+    whole = valley.study(**{**given, "METHODS": ["ensemble"]})
+    monkeypatch.setattr(packages, "find_spec", lambda module: module not in ("sklearn", "skfuzzy", "pyswarms"))
+    bare = valley.study(**given, **valley.outputs(REPORT="html"))
+    assert bare.metrics["method"] == "ensemble" and set(bare.metrics["failed"]) == {"nsga2fuzzy", "randomforest"}
+    assert bare["AUC"] == pytest.approx(whole["AUC"], abs=0.01)
+    assert (
+        "The ensemble has no extra trees, for lack of scikit-learn" in bare.report
+        and bare.log.count("pip install") == 1
+    )
+    with refused("needs scikit-learn"):
+        Area(valley.folder).run("ensemble", METHODS=["additive", "extratrees"])

@@ -54,3 +54,11 @@ def test_small_and_overlapping_shapes_keep_their_cells(tmp_path):
 def test_a_reach_grows_the_area_across_windows(tmp_path):
     area, _, _ = burn(tmp_path, [point(9, 9)])
     assert np.argwhere(area.covers(Window(10, 10, 5, 5), reach=(2, 1))).tolist() == [[0, 0]]
+
+
+@pytest.mark.parametrize("reach", [(0,), (1, 1), (9, 8, 6, 0)])
+def test_single_cells_are_held_as_a_window_is_covered(tmp_path, reach):
+    corners = np.random.default_rng(0).integers(-3, SHAPE, (30, 2)).tolist()
+    area, grid, _ = burn(tmp_path, [box(row, column, row + 5, column + 12) for row, column in corners])
+    expected = area.covers(grid.whole, reach).ravel()
+    np.testing.assert_array_equal(area.holds(grid.cells(grid.whole).ravel(), grid, reach), expected)

@@ -43,4 +43,4 @@ def test_our_own_mathematics_needs_neither_scikit_learn_nor_gdal():
     command = [sys.executable, "-c", BARE, Path(tables.__file__).parent]
     done = subprocess.run(command, text=True, capture_output=True)
     aucs = {id: float(auc) for id, auc in map(str.split, done.stdout.splitlines())}
-    assert len(aucs) == 13 and min(aucs.values()) > 0.75, (aucs, done.stderr)
+    assert len(aucs) == 16 and min(aucs.values()) > 0.75, (aucs, done.stderr)

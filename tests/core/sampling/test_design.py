@@ -47,3 +47,11 @@ def test_no_sample_comes_from_ground_that_was_not_surveyed(tmp_path):
     design = sampled(tmp_path, box(0, 0, 90, 60), folds=2)
     assert max((own.id % SHAPE[1]).max() for own in (design.test, design.everything.weighted_samples()[0])) == 59
     assert (design.map_sample.id % SHAPE[1]).max() == 119 and design.given_landslides == len(CELLS)
+
+
+def test_draws_that_the_first_sample_cannot_fill_come_from_all_cells(tmp_path, monkeypatch):
+    whole = sampled(tmp_path, buffer=3 * CELL)
+    monkeypatch.setattr("headscarp.core.sampling.factor_summary.SAMPLE_CELLS", 600)
+    design = sampled(tmp_path, buffer=3 * CELL)
+    np.testing.assert_array_equal(design.test.id, whole.test.id)
+    np.testing.assert_array_equal(design.everything.drawn_stable.values, whole.everything.drawn_stable.values)

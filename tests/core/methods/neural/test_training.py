@@ -16,7 +16,7 @@ from headscarp.core.methods.learning.rows import Rows
 from headscarp.core.methods.neural.food_sources import NetworkFoodSources
 from headscarp.core.methods.neural.loss import Loss
 from headscarp.core.methods.neural.marquardt import jacobian, levenberg_marquardt
-from headscarp.core.methods.neural.network import Shape
+from headscarp.core.methods.neural.network import Network, Shape
 from headscarp.core.methods.neural.sampled_loss import screened
 from headscarp.core.methods.swarms.bees import bee_colony
 from headscarp.core.methods.swarms.particles import ParticleSwarm
@@ -161,3 +161,15 @@ print(logging.root.handlers, logging.root.level, os.listdir(), os.environ.get("L
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True, env=os.environ)
     assert printed.strip() == "[] 30 [] None"
+
+
+def test_many_classes_enter_as_their_evidence_and_noise_as_next_to_none():
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 100, (6000, 2))
+    y = random.random(len(codes)) < np.where(codes[:, 0] < 30, 0.85, 0.35)
+    fitted = AnnClassifier(categorical_features=[0, 1], random_state=0).fit(codes[:3000], y[:3000])
+    real, noise = fitted.predictor_.scaling.parts
+    assert fitted.predictor_.scaling.size == 2 and np.std(real.evidence) > 4 * np.std(noise.evidence)
+    assert np.mean(fitted.predict(codes[3000:]) == y[3000:]) > 0.68  # The best possible is 0.71.
+    again = Network.from_record(fitted.predictor_.to_record(), 2)
+    np.testing.assert_allclose(again.predict(codes.T.astype(float)), fitted.predict_proba(codes)[:, 1])

@@ -11,8 +11,8 @@ Bools = NDArray[np.bool_]
 def expand(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """Enumerate many ranges at once: return the index of each integer's range, and the integers themselves."""
     lengths = np.maximum(stops - starts, 0)
-    which = np.repeat(np.arange(len(starts)), lengths)
-    return which, np.arange(len(which)) + (starts - np.cumsum(lengths) + lengths)[which]
+    which = np.repeat(np.arange(len(starts), dtype=np.int64), lengths)
+    return which, np.arange(len(which)) + (starts - np.cumsum(lengths, dtype=np.int64) + lengths)[which]
 
 
 def distinct(numbers: Ints) -> Ints:

@@ -119,7 +119,7 @@ class CoverageFractions:
 
     def _cells_at(self, x: Floats, y: Floats) -> Ints:
         inside = (x >= 0) & (x < self.grid.width) & (y >= 0) & (y < self.grid.height)
-        return np.where(inside, np.floor(y) * self.grid.width + np.floor(x), OFF_GRID).astype(int)
+        return np.where(inside, np.floor(y) * self.grid.width + np.floor(x), OFF_GRID).astype(np.int64)
 
     def _spacing(self, rows: Floats) -> Floats:
         """Return cell sizes as `Grid.spacing` does, but correctly beyond the grid's rows too."""

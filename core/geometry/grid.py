@@ -32,12 +32,12 @@ class Window(NamedTuple):
     @property
     def rows(self) -> Ints:
         """Return the numbers of the grid's rows that the window spans."""
-        return np.arange(self.row, self.row + self.height)
+        return np.arange(self.row, self.row + self.height, dtype=np.int64)  # Not the default on every system.
 
     @property
     def columns(self) -> Ints:
         """Return the numbers of the grid's columns that the window spans."""
-        return np.arange(self.column, self.column + self.width)
+        return np.arange(self.column, self.column + self.width, dtype=np.int64)
 
     def grown(self, margin: int) -> "Window":
         """Return the window with a margin of so many cells on every side."""

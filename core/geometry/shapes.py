@@ -91,7 +91,7 @@ class Shapes:
                 "For a table of coordinates, run 'Create points layer from table' first."
             )
         points = np.frombuffer(b"".join(vertices), "<f8").reshape(-1, 2)
-        part, feature, dimension = map(np.array, (path_parts, owners, dimensions))
+        part, feature, dimension = (np.array(own, np.int64) for own in (path_parts, owners, dimensions))
         length = np.array(list(map(len, vertices))) // VERTEX_BYTES
         # Each vertex starts a segment. The last of a path closes its ring, or else stays where it is.
         ends, last = np.arange(len(points)) + 1, np.cumsum(length) - 1

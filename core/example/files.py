@@ -1,7 +1,7 @@
 """The simulated area as the files that a user would bring."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from osgeo import gdal, ogr, osr
 
 from ..common.arrays import Floats
 from ..common.progress import Progress
-from ..common.staging import Staging, write_error
+from ..common.staging import Closing, Staging, write_error
 from ..data.factor import Factor, Kind
 from ..errors import HeadscarpError
 from ..geometry import crs
@@ -29,30 +29,32 @@ The landslides were drawn from true_susceptibility.tif, so that is the best map 
 """
 
 
-def write_example(folder: Path, settings: ExampleSettings, progress: Progress) -> None:
+def write_example(folder: Path, settings: ExampleSettings, progress: Progress, closing: Closing = nullcontext) -> None:
     """Simulate a study area and write its rasters, vector layers and README into the folder."""
     _check_folder(folder)
+    staging = Staging(closing=closing)
+    place = staging.folder(folder, *FILES)
     simulating, writing = progress.split(1, 1 + (settings.size / SIMULATED_SIDE) ** 2)
     side = min(settings.size, SIMULATED_SIDE)
     landscape = simulate(side, settings.seed, simulating)
     utm = osr.SpatialReference()
     utm.ImportFromEPSG(32725)  # In the open Atlantic, so that nobody takes it for a real place.
     grid = Grid(crs.as_text(utm), (600_000, CELL_SIZE, 0, 7_000_000, 0, -CELL_SIZE), side, side)
-    with Staging() as staging:
-        staging.path(folder / "README.txt").write_text(ABOUT, "utf-8")
+    with staging:
+        place("README.txt").write_text(ABOUT, "utf-8")
         steps = writing.split(*[1] * len(landscape.rasters))
         for (factor, values), step in zip(landscape.rasters, steps, strict=True):
-            path = staging.path(folder / f"{factor.name}.tif")
+            path = place(f"{factor.name}.tif")
             write_raster(path, grid, [factor], [(grid.whole, values)])
             if factor.kind is Kind.CATEGORICAL:
-                _write_outlines(staging.path(folder / f"{factor.name}.gpkg"), path, factor, grid)
+                _write_outlines(place(f"{factor.name}.gpkg"), path, factor, grid)
             if settings.size > side:
                 _refine(path, grid.with_cell_size(grid.cell_metres[0] * side / settings.size), step)
         for name, lines in landscape.lines.items():
-            _write_shapes(staging.path(folder / f"{name}.gpkg"), grid, ogr.wkbLineString, lines)
-        _write_shapes(staging.path(folder / "landslides.gpkg"), grid, ogr.wkbPolygon, landscape.landslides)
+            _write_shapes(place(f"{name}.gpkg"), grid, ogr.wkbLineString, lines)
+        _write_shapes(place("landslides.gpkg"), grid, ogr.wkbPolygon, landscape.landslides)
         gauges = list(landscape.gauges[:, None])
-        _write_shapes(staging.path(folder / "rain_gauges.gpkg"), grid, ogr.wkbPoint, gauges, landscape.rainfall)
+        _write_shapes(place("rain_gauges.gpkg"), grid, ogr.wkbPoint, gauges, landscape.rainfall)
         progress.check()
 
 

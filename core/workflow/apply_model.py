@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..common.progress import Progress
+from ..common.scratch import scratch
 from ..common.text import folded
 from ..errors import HeadscarpError
 from ..mapping.novelty import TrainingRanges
@@ -18,7 +19,7 @@ from ..raster.layers import Layers, changed, listed
 from ..raster.picking import Preview
 from ..raster.windows import threads
 from ..settings import ApplyOptions
-from .study_factors import VectorLayers, prepare_again, scratch
+from .study_factors import VectorLayers, prepare_again
 
 
 def apply_model(

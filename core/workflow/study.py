@@ -8,6 +8,7 @@ from typing import Any
 
 from ..classes.class_breaks import ClassBreaks
 from ..common.progress import Progress
+from ..common.scratch import Place, scratch
 from ..data.factor import Factor
 from ..evaluation.cross_validation import CrossValidation
 from ..evaluation.map_summary import MapSummary, compare
@@ -29,7 +30,7 @@ from ..sampling.inventory import Inventories
 from ..screening.collinearity import Collinearity
 from ..settings import Settings, TerrainSettings
 from .make_factors import WrittenFactors
-from .study_factors import Place, VectorLayers, prepare_study, scratch
+from .study_factors import VectorLayers, prepare_study
 
 USUAL_FACTORS = 38
 

@@ -1,13 +1,12 @@
 """From a DEM and raw vector layers to factors: for a study, and again for its saved model."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ..common.progress import Progress
+from ..common.scratch import Place
 from ..common.text import folded
 from ..data.factor import Role
 from ..errors import HeadscarpError
@@ -26,7 +25,6 @@ SAME_SCALE = 1.12  # Cell sizes within this ratio give terrain factors alike.
 TOO_COARSE = 1.5
 
 Recipes = dict[str, tuple[Features, DistanceTo | CategoriesOf]]  # By the name of the factor.
-Place = Callable[[str], Path]  # Where to write a file of this name.
 
 
 @dataclass(frozen=True)
@@ -69,14 +67,6 @@ class StudyFactors:
     layers: Layers  # The user's, with the derived factors and on their grid.
     derivation: Derivation
     files: dict[Path, WrittenFactors] = field(default_factory=dict)
-
-
-@contextmanager
-def scratch(beside: Path) -> Iterator[Place]:
-    """Open a temporary folder beside a file, since the system's own is often too small."""
-    beside.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".headscarp-", dir=beside.parent, ignore_cleanup_errors=True) as folder:
-        yield Path(folder).joinpath
 
 
 def prepare_study(

@@ -84,8 +84,10 @@ def test_if_one_output_is_locked_none_is_replaced(area, monkeypatch, has_links):
     monkeypatch.setattr(Path, "replace", locked)
     if not has_links:
         monkeypatch.setattr(Path, "hardlink_to", refuse)
-    with refused("Cannot write to .*weights0.csv: In use"):
+    with refused("Cannot write to .*weights0.csv: In use.*kept in .*headscarp-result-1"):
         area.run("statisticalindex", **{name: first[name] for name in ("OUTPUT", "CLASSES", "WEIGHTS")})
+    (area.folder / "out/headscarp-result-1").rename(area.folder / "kept")
+    assert {"output0.tif", "classes0.tif", "weights0.csv"} < {path.name for path in contents(area.folder / "kept")}
     assert contents(area.folder / "out") == before
 
 

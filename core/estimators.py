@@ -9,7 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
+
+try:
+    from sklearn.utils.validation import validate_data
+except ImportError as error:
+    raise ImportError("Headscarp's scikit-learn classes need scikit-learn 1.6 or later. The rest needs 1.4.") from error
 
 from .common.arrays import Bools, Floats
 from .common.progress import Progress

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..common.packages import explanation, remedy, unusable
 from ..common.parallel import run_jobs
 from ..common.progress import Progress
 from ..data.design import SamplingDesign
@@ -56,6 +57,8 @@ class MethodComparison:
         self._check(self.cross_validations)
         for id, reason in self.failures.items():
             progress.note(f"{METHODS[id].title} failed, and is left out. {reason}")
+        if advice := self._remedy():
+            progress.note(advice)
 
     def _fit(self, design: SamplingDesign, progress: Progress) -> dict[str, list[Scorer]]:
         members = {id: own for id, method in self.methods.items() if (own := method.members())}
@@ -99,12 +102,19 @@ class MethodComparison:
         except Cancelled:
             raise
         except Exception as error:
-            self.failures[id] = str(error) if isinstance(error, HeadscarpError) else f"{type(error).__name__}: {error}"
+            reason = str(error) if isinstance(error, HeadscarpError) else f"{type(error).__name__}: {error}"
+            self.failures[id] = explanation(unusable(METHODS[id].packages)) or reason
             return None
 
     def _check(self, left: Mapping[str, object]) -> None:
         if not left:
-            raise HeadscarpError(" ".join(f"{METHODS[id].title} failed. {why}" for id, why in self.failures.items()))
+            reasons = [f"{METHODS[id].title} failed. {why}" for id, why in self.failures.items()]
+            raise HeadscarpError(" ".join([*reasons, self._remedy()]).strip())
+
+    def _remedy(self) -> str:
+        """Say, once for all the methods that failed, how to get the packages that they lack."""
+        causes = unusable({name: None for id in self.failures for name in METHODS[id].packages})
+        return remedy(causes) if causes else ""
 
 
 def _in_parts(folds: Sequence[ScoredSamples], thresholds: Sequence[float]) -> list[tuple[ScoredSamples, float]]:

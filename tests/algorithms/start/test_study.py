@@ -144,6 +144,15 @@ def test_noise_scores_near_one_half(valley):
     assert valley.study(INVENTORY=scattered, NON_LANDSLIDE_RATIO=1)["AUC"] == pytest.approx(0.5, abs=0.05)
 
 
+def test_the_advice_for_a_package_is_given_once(valley, monkeypatch):
+    monkeypatch.setattr(packages, "find_spec", lambda module: module != "skfuzzy")
+    log = valley.study(METHODS=["frequencyratio", "nsga2fuzzy", "enorafuzzy"]).log
+    assert log.count("This needs scikit-fuzzy") == 2 and log.count("pip install") == 1
+    with refused("NSGA-II failed.*ENORA failed.*pip install") as raised:
+        valley.study(METHODS=["nsga2fuzzy", "enorafuzzy"])
+    assert str(raised.value).count("pip install") == 1
+
+
 def test_a_method_that_fails_is_named_and_left_out(valley, monkeypatch):
     monkeypatch.setattr(FrequencyRatioOptions, "fit_scorer", lambda *_: 1 / 0)
     monkeypatch.setattr(packages, "find_spec", lambda module: module != "pyswarms")

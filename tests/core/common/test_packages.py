@@ -2,13 +2,17 @@
 
 import sys
 import sysconfig
+from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy
+import tomllib
 
 from headscarp.core.common import packages
+from headscarp.core.common.floors import OLDEST
 
+ROOT = Path(__file__).parents[3]
 KEPT = f"numpy=={np.__version__} scipy=={scipy.__version__}"
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 
@@ -45,17 +49,47 @@ def test_the_command_suits_the_install(platform, files, start, tmp_path, monkeyp
 def test_flatpak(monkeypatch):
     hide(monkeypatch, "scipy")
     monkeypatch.setenv("FLATPAK_ID", "org.qgis.qgis")
-    command = f"flatpak run --command=pip3 org.qgis.qgis install --user scipy numpy=={np.__version__}"
+    command = f'flatpak run --command=pip3 org.qgis.qgis install --user "scipy>=1.11" numpy=={np.__version__}'
     assert packages.missing_packages(["scipy"]).endswith(command)
 
 
 def test_one_command_serves_every_method(monkeypatch):
     hide(monkeypatch, "sklearn", "pyswarms", "skfuzzy", "distributed")
     advice = packages.missing_packages(["scikit-learn"])
-    assert advice.endswith(f'--user "scikit-learn>=1.6" pyswarms scikit-fuzzy packaging {KEPT}')
+    assert advice.endswith(f'--user "scikit-learn>=1.4" pyswarms scikit-fuzzy packaging {KEPT}')
 
 
-@pytest.mark.parametrize(("version", "enough"), [("1.4.1.post1", False), ("1.6.0rc1", True), ("1.10.0", True)])
+@pytest.mark.parametrize(("version", "enough"), [("1.2.1", False), ("1.4.1.post1", True), ("1.10.0rc1", True)])
 def test_an_old_scikit_learn_counts_as_missing(version, enough, monkeypatch):
-    monkeypatch.setattr(packages, "_version", lambda name: version)
-    assert ("needs scikit-learn 1.6 or later" in packages.missing_packages(["scikit-learn"])) != enough
+    monkeypatch.setattr("sklearn.__version__", version)
+    advice = packages.missing_packages(["scikit-learn"])
+    assert advice.startswith(f"This needs scikit-learn, but version {version} is older than 1.4.") != enough
+
+
+def test_every_package_works_here():
+    assert packages.unusable(packages.PACKAGES) == {}
+
+
+def test_a_package_that_fails_to_import_counts_as_missing(tmp_path, monkeypatch):
+    (tmp_path / "distributed.py").write_text("raise ValueError('numpy.dtype size changed')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "distributed", raising=False)
+    advice = packages.missing_packages(["dask"])
+    assert advice.startswith("This needs dask, but it fails to load (ValueError: numpy.dtype size changed). Run 'Ins")
+    assert "--force-reinstall --no-deps distributed && " in advice and advice.endswith(f"--user distributed {KEPT}")
+
+
+def test_no_command_replaces_the_scipy_of_qgis(monkeypatch):
+    monkeypatch.setattr(scipy, "__version__", "1.10.1")
+    advice = packages.missing_packages(["scipy"])
+    assert "1.10.1 is older than 1.11" in advice and "Update or reinstall QGIS" in advice and "pip" not in advice
+
+
+def test_the_floors_are_those_of_the_library_and_the_manual():
+    project, manual = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"], ROOT / "help/install.md"
+    declared = {*project["dependencies"], *project["optional-dependencies"]["learning"]}
+    assert {packages.PACKAGES[name].requirement for name in packages.PACKAGES if name != "dask"} < declared
+    assert project["requires-python"] == ">={}.{}".format(*OLDEST["Python"])
+    floors = [f"{name} {major}.{minor}" for name, (major, minor) in OLDEST.items()]
+    floors += [f"{own.distribution} {own.oldest}" for own in packages.PACKAGES.values() if own.oldest]
+    assert [floor for floor in floors if floor.lower() not in manual.read_text("utf-8").lower()] == []

@@ -20,11 +20,12 @@ class HelpButtons(QObject):
         super().__init__()
         self.manual: Manual | None = None
         QDesktopServices.setUrlHandler(HELP_SCHEME, self, "open")
-        # The modeler alone passes Qt by, and hands the address to a browser, which cannot open ours.
+        # The modeler alone passes Qt by, and hands the address to `webbrowser`. QGIS has no hook for that, and a
+        # browser that is registered with Python becomes every plugin's default and cannot be removed.
         self._modeler = _modeler_dialog()
-        self._browser = getattr(self._modeler, "webbrowser", None)
+        self._browser: Any = getattr(self._modeler, "webbrowser", None)
         if self._browser:
-            self._modeler.webbrowser = SimpleNamespace(open=lambda url: QDesktopServices.openUrl(QUrl(url)))
+            self._modeler.webbrowser = SimpleNamespace(open=self._open_from_modeler)
 
     @pyqtSlot(QUrl)  # type: ignore[untyped-decorator]
     def open(self, url: QUrl) -> None:
@@ -39,6 +40,12 @@ class HelpButtons(QObject):
         if self._browser:
             self._modeler.webbrowser = self._browser
         self._close_manual()
+
+    def _open_from_modeler(self, url: str) -> None:
+        if url.startswith(f"{HELP_SCHEME}:"):
+            self.open(QUrl(url))
+        else:
+            self._browser.open(url)
 
     def _close_manual(self) -> None:
         if self.manual is not None and not sip.isdeleted(self.manual):

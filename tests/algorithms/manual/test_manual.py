@@ -185,3 +185,13 @@ def test_help_in_the_modeler(plugin):
     ModelerParametersDialog(plugin.provider.algorithm("ann"), model).openHelp()
     assert plugin.help.manual.text.toPlainText().startswith("Neural networks")
     plugin.help.manual.close()
+
+
+def test_the_modeler_opens_other_providers_help_as_before(plugin, monkeypatch):
+    from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
+
+    opened, model, algorithm = [], QgsProcessingModelAlgorithm(), plugin.provider.algorithm("ann")
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    monkeypatch.setattr(type(algorithm), "helpUrl", lambda _: "file:///other.html")
+    ModelerParametersDialog(algorithm, model).openHelp()
+    assert opened == ["file:///other.html"]

@@ -4,4 +4,4 @@
 def classFactory(iface: object) -> object:
     from .plugin import HeadscarpPlugin
 
-    return HeadscarpPlugin()
+    return HeadscarpPlugin(iface)

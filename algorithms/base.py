@@ -21,6 +21,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
+from ..core.common.floors import unmet_floors
 from ..core.common.packages import FOR_A_REPORT, FOR_EVERY_RUN, missing_packages
 from ..core.common.progress import Progress
 from ..core.errors import Cancelled, HeadscarpError
@@ -58,29 +59,20 @@ class Group(Enum):
     USE = "6 Use a map or a model"
 
 
-class Algorithm(QgsProcessingAlgorithm):
+class ToolboxEntry(QgsProcessingAlgorithm):
     """The base of every algorithm. A subclass's docstring is the help in its dialog."""
 
     title: ClassVar[str]
     toolbox_group: ClassVar[Group]
-    gives_auc: ClassVar[bool] = False
     page: ClassVar[str] = ""  # In the manual. By default, its part of the reference.
 
     def parameters(self) -> list[QgsProcessingParameterDefinition]:
         """Return the inputs and outputs, in the order of the dialog."""
         raise NotImplementedError
 
-    def execute(self, run: Run) -> None:
-        """Do the work. It may run on a background thread, and its files are kept only if it succeeds."""
+    def process(self, parameters: Values, context: QgsProcessingContext, progress: Progress) -> Values:
+        """Run, perhaps on a background thread, and return the results. A `HeadscarpError` is shown as a message."""
         raise NotImplementedError
-
-    def packages(self) -> Sequence[str]:
-        """Return the Python packages that the algorithm needs and a stock QGIS lacks."""
-        return ()
-
-    def canExecute(self) -> tuple[bool, str]:
-        advice = missing_packages([*FOR_EVERY_RUN, *self.packages()])
-        return not advice, advice
 
     def name(self) -> str:
         return type(self).__name__.lower()
@@ -116,12 +108,48 @@ class Algorithm(QgsProcessingAlgorithm):
     def shortHelpString(self) -> str:
         return "\n".join(self.paragraphs())
 
-    def createInstance(self) -> "Algorithm":
+    def createInstance(self) -> "ToolboxEntry":
         return type(self)()
 
     def initAlgorithm(self, configuration: object = None) -> None:
         for parameter in self.parameters():
             self.addParameter(parameter)
+
+    def processAlgorithm(
+        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Values:
+        _keep_thread_state()
+        try:
+            return self.process(parameters, context, Progress(feedback))
+        except HeadscarpError as error:
+            message = str(error)
+        except MemoryError:
+            message = "There is not enough memory. Set a larger CELL_SIZE, or take fewer factors or samples."
+        gc.collect()  # The error's frames hold layers, which would crash a script if they outlived QGIS.
+        # QGIS shows its own exception as a message, and any other as a traceback. It also never frees it, so it
+        # is raised out here, where it holds none of the run's open files and arrays.
+        raise QgsProcessingException(message)
+
+
+class Algorithm(ToolboxEntry):
+    """The base of the algorithms that read layers and write files."""
+
+    gives_auc: ClassVar[bool] = False
+
+    def execute(self, run: Run) -> None:
+        """Do the work. It may run on a background thread, and its files are kept only if it succeeds."""
+        raise NotImplementedError
+
+    def packages(self) -> Sequence[str]:
+        """Return the Python packages that the algorithm needs and a stock QGIS lacks."""
+        return ()
+
+    def canExecute(self) -> tuple[bool, str]:
+        advice = _lacking([*FOR_EVERY_RUN, *self.packages()])
+        return not advice, advice
+
+    def initAlgorithm(self, configuration: object = None) -> None:
+        super().initAlgorithm(configuration)
         if self.gives_auc:
             self.addOutput(QgsProcessingOutputNumber("AUC", "Test AUC"))
 
@@ -136,55 +164,38 @@ class Algorithm(QgsProcessingAlgorithm):
         self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> bool:
         """Read the layers, which belong to the main thread. An error is raised later, or scripts lose its text."""
+        from .adapters.project_layers import ProjectLayers
+
         self._prepared = self._read(parameters, context)
-        self._written: list[Path] = []
+        self._project = ProjectLayers(context.project())
         return True
 
-    def processAlgorithm(
-        self, parameters: Values, context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> Values:
-        try:
-            return self._process(parameters, context, Progress(feedback))
-        except HeadscarpError as error:
-            message = str(error)
-        except MemoryError:
-            message = "There is not enough memory. Set a larger CELL_SIZE, or take fewer factors or samples."
-        gc.collect()  # The error's frames hold layers, which would crash a script if they outlived QGIS.
-        # QGIS shows its own exception as a message, and any other as a traceback. It also never frees it, so it
-        # is raised out here, where it holds none of the run's open files and arrays.
-        raise QgsProcessingException(message)
-
-    def _process(self, parameters: Values, context: QgsProcessingContext, progress: Progress) -> Values:
+    def process(self, parameters: Values, context: QgsProcessingContext, progress: Progress) -> Values:
         # The batch dialog gives a skipped output as an empty destination, which QGIS would then try to open.
         parameters = {name: value for name, value in parameters.items() if not _is_skipped(value)}
         inputs = self._prepared
         del self._prepared  # Its feature sources hold files open.
         if isinstance(inputs, HeadscarpError):
             raise inputs
+        # These are slow to import, so they are checked off the main thread.
+        if advice := missing_packages([*self.packages(), *(FOR_A_REPORT if parameters.get("REPORT") else ())]):
+            raise HeadscarpError(advice)
         from ..core.common.staging import Staging
         from .adapters.outputs import Outputs
 
         try:
-            with Staging(inputs.files) as staging:
+            with Staging(inputs.files, self._project.closing) as staging:
                 outputs = Outputs(self, parameters, context, staging, inputs.tables)
+                self._project.check_not_edited(staging.targets)
                 self.execute(Run(inputs, outputs, progress))
                 progress.update(1)
         except Cancelled:
             progress.log("Cancelled. No file was written or changed.")
             return {}
-        self._written = staging.targets
         return outputs.results
 
-    def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> Values:
-        from .adapters.reopening import reopen_layers
-
-        reopen_layers(context.project(), self._written)
-        return {}  # QGIS then keeps the run's results.
-
     def _read(self, parameters: Values, context: QgsProcessingContext) -> "Inputs | HeadscarpError":
-        # `processing.run` does not ask `canExecute`, which knows nothing of the outputs either.
-        needed = [*FOR_EVERY_RUN, *self.packages(), *(FOR_A_REPORT if parameters.get("REPORT") else ())]
-        if advice := missing_packages(needed):
+        if advice := _lacking(FOR_EVERY_RUN):  # `processing.run` does not ask `canExecute`.
             return HeadscarpError(advice)
         from .adapters.inputs import Inputs
 
@@ -192,6 +203,21 @@ class Algorithm(QgsProcessingAlgorithm):
             return Inputs(self, _evaluated(parameters, context), context)
         except HeadscarpError as error:
             return error
+
+
+def _keep_thread_state() -> None:
+    """Keep Python's state of this thread, which is otherwise freed when a background task ends.
+
+    pybind11, on which Matplotlib and SciPy are built, remembers the state under which it was imported. QGIS uses its
+    threads again, and would crash in a later task.
+    """
+    import ctypes
+
+    ctypes.pythonapi.PyGILState_Ensure()
+
+
+def _lacking(packages: Sequence[str]) -> str:
+    return unmet_floors() or missing_packages(packages)
 
 
 def _is_skipped(value: object) -> bool:

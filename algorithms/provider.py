@@ -4,7 +4,8 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.version import VERSION
-from .base import Algorithm, icon_path
+from .adapters.formats import RASTER_ENDINGS, vector_endings
+from .base import ToolboxEntry, icon_path
 from .checking.compare_maps import CompareMaps
 from .checking.validate import Validate
 from .factors.terrain import TerrainFactors
@@ -15,13 +16,14 @@ from .methods.neural import AbcAnn, Ann, PsoAnn
 from .screening.samples import Samples
 from .screening.tools import Multicollinearity, PsoImportance, SizeSweep
 from .start.example_data import ExampleData
+from .start.install_packages import InstallPackages
 from .start.study import Study
 from .using import decisions
 from .using.apply_model import ApplyModel
 from .using.classify import Classify
 
-ALGORITHMS: tuple[type[Algorithm], ...] = (
-    *(Study, ExampleData),
+ALGORITHMS: tuple[type[ToolboxEntry], ...] = (
+    *(Study, ExampleData, InstallPackages),
     *(TerrainFactors, DistanceFactor, DensityFactor, CategoryFactor, KrigingFactor),
     *(Samples, Multicollinearity, PsoImportance, SizeSweep),
     *(StatisticalIndex, FrequencyRatio, WeightsOfEvidence),
@@ -53,7 +55,14 @@ class Provider(QgsProcessingProvider):
         return icon_path("headscarp")
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
-        return ["tif", "tiff"]
+        return list(RASTER_ENDINGS)
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
+        """Return the same for QGIS 4, which asks this in its place."""
+        return [("GTiff", ending) for ending in RASTER_ENDINGS]
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return vector_endings()
 
     def loadAlgorithms(self) -> None:
         for algorithm in ALGORITHMS:

@@ -8,7 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsProject
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProject,
+)
+from qgis.PyQt.QtCore import QEventLoop
 
 from builders import SHAPE, UTM, field, point, raster, read, vector
 
@@ -62,6 +70,21 @@ def run(algorithm, feedback=None, **parameters):
     feedback = feedback or Log()
     given = {name: str(value) if isinstance(value, Path) else value for name, value in parameters.items()}
     return Run(processing.run(f"headscarp:{algorithm}", given, feedback=feedback), feedback.text)
+
+
+def as_task(algorithm, feedback=None, **parameters):
+    """In the background, as the dialog runs it."""
+    if isinstance(algorithm, str):
+        algorithm = QgsApplication.processingRegistry().algorithmById(f"headscarp:{algorithm}")
+    given = {name: str(value) if isinstance(value, Path) else value for name, value in parameters.items()}
+    context, log, loop, ended = QgsProcessingContext(), feedback or Log(), QEventLoop(), []
+    context.setProject(QgsProject.instance())
+    task = QgsProcessingAlgRunnerTask(algorithm, given, context, log)
+    task.executed.connect(lambda *outcome: (ended.extend(outcome), loop.quit()))
+    QgsApplication.taskManager().addTask(task)
+    loop.exec()
+    assert ended[0], log.textLog()
+    return Run(ended[1], log.text)
 
 
 def in_project(layer):

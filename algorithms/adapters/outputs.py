@@ -1,6 +1,5 @@
 """A run's destinations. Files are staged, so they appear together when the run has succeeded."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingUtils, QgsVectorLayer
 
 from ...core.common.progress import Progress
+from ...core.common.scratch import Place
 from ...core.common.staging import Staging
 from ...core.mapping.sample_points import Points
 from ...core.raster.writer import check_raster_name
@@ -30,7 +30,7 @@ class Outputs:
         input_tables: vector_sinks.Tables,
     ) -> None:
         self._algorithm, self._given, self._context = algorithm, values, context
-        self._staging = staging
+        self._staging, self.closing = staging, staging.closing
         self.results: dict[str, Any] = {}
         self._staged: dict[str, Path] = {}
         for parameter in algorithm.destinationParameterDefinitions():
@@ -56,9 +56,9 @@ class Outputs:
         """Return the staged path of an output, or None if it was skipped or is not a file."""
         return self._staged.get(name)
 
-    def folder(self, name: str) -> Callable[[str], Path] | None:
-        """Return a function from a file's name to its staged path in the folder, or None if that was skipped."""
-        return (lambda file: self._staging.path(Path(self.results[name], file))) if name in self else None
+    def folder(self, name: str, *patterns: str) -> Place | None:
+        """Return where to write the files, named like the patterns, of a folder, or None if that was skipped."""
+        return self._staging.folder(self.results[name], *patterns) if name in self else None
 
     def style(self, name: str, style: Style) -> None:
         """Style an output, unless it was skipped. A vector layer must have been written first."""
@@ -69,7 +69,7 @@ class Outputs:
 
     def _style(self, name: str, style: Style) -> None:
         path, output = self.get(name), self.results[name]
-        if is_vector(style):
+        if is_vector(style) and (not path or path.suffix.lower() == ".gpkg"):  # No other file can hold a style.
             keep_in_layer(style, QgsVectorLayer(str(path)) if path else self._layer(output))
         document = as_document(style)
         # A raster of the same name needs the .qml more, since it has no other place for a style.

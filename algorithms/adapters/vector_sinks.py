@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from qgis.core import Qgis, QgsDataSourceUri, QgsFeatureSink, QgsProviderRegistry, QgsVectorFileWriter, QgsVectorLayer
+from osgeo import gdal, ogr
+from qgis.core import QgsDataSourceUri, QgsFeatureSink, QgsProviderRegistry, QgsVectorFileWriter
 
 from ...core.common.progress import Progress
 from ...core.common.staging import write_error
 from ...core.errors import HeadscarpError
 from .feature_tables import FeatureTable, batches
+from .formats import UNFIT
 
 NOT_A_FILE = r"TEMPORARY_OUTPUT$|\w\w+:"  # Such as memory:, ogr: or postgres:, but not a drive letter.
 OWN_COLUMNS = {"fid": "FID", "geom": "GEOMETRY_NAME"}  # A GeoPackage's own columns, and the options that rename them.
@@ -43,9 +45,11 @@ def is_file(destination: Any, inputs: Tables) -> bool:
 
 
 def check_vector_name(path: Path) -> None:
-    """Refuse a path whose ending belongs to no vector format."""
+    """Refuse a path whose ending belongs to no vector format that can hold a result."""
     if not path.suffix or not QgsVectorFileWriter.driverForExtension(path.suffix):
         raise HeadscarpError(f"'{path.name}' does not end like a vector file. Use an ending such as .gpkg.")
+    if path.suffix[1:].lower() in UNFIT:
+        raise HeadscarpError(f"'{path.name}' cannot be written in that format. Use an ending such as .gpkg.")
 
 
 def fitted(table: FeatureTable, destination: Any, progress: Progress) -> tuple[FeatureTable, list[str]]:
@@ -73,11 +77,20 @@ def fill(sink: QgsFeatureSink, table: FeatureTable, name: str, progress: Progres
 
 def check_whole(path: Path, expected: int, progress: Progress) -> None:
     """Check that the file holds every feature. Most formats write when they close, where QGIS drops any error."""
-    layer = QgsVectorLayer(str(path))
-    if path.suffix.lower() == ".gpkg":  # Its features are one transaction, and their index another.
-        indexed = not layer.isSpatial() or layer.hasSpatialIndex() != Qgis.SpatialIndexPresence.NotPresent
-        count = layer.featureCount() * indexed
-    else:
-        count = sum(map(len, batches(layer.getFeatures(), progress)))
+    try:
+        count = _count_features(path, progress)
+    except RuntimeError:
+        count = 0
     if expected and count != expected:
         raise write_error(path.name, "it came out incomplete")
+
+
+def _count_features(path: Path, progress: Progress) -> int:
+    """Read with GDAL, which closes the file at once. A layer of QGIS leaves it open, and Windows cannot move it."""
+    with gdal.ExceptionMgr(), gdal.OpenEx(str(path), gdal.OF_VECTOR) as dataset:
+        if (layer := dataset.GetLayer()) is None:
+            return 0
+        if path.suffix.lower() == ".gpkg":  # Its features are one transaction, and their index another.
+            indexed = layer.GetGeomType() == ogr.wkbNone or layer.TestCapability(ogr.OLCFastSpatialFilter)
+            return layer.GetFeatureCount() * indexed
+        return sum(map(len, batches(layer, progress)))

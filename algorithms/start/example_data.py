@@ -33,4 +33,4 @@ class ExampleData(Algorithm):
         from ...core.example.files import write_example
 
         settings = run.inputs.build(ExampleSettings, run.progress)
-        write_example(Path(run.outputs.results["FOLDER"]), settings, run.progress)
+        write_example(Path(run.outputs.results["FOLDER"]), settings, run.progress, run.outputs.closing)

@@ -53,7 +53,7 @@ class Study(Algorithm):
         layers, inventories, settings = inputs.for_training(progress)
         rasters = map_outputs.rasters(outputs, map_outputs.novelty(outputs))
         vectors, options = inputs.build(VectorLayers, progress), inputs.build(StudyOptions, progress)
-        terrain, folder = inputs.build(TerrainSettings, progress), outputs.folder("FOLDER")
+        terrain, folder = inputs.build(TerrainSettings, progress), outputs.folder("FOLDER", "factor_*.tif", "map_*.tif")
         study = run_study(layers, inventories, rasters, vectors, settings, options, terrain, folder, studying)
         for path, derived in study.factor_files.items() if "FOLDER" in outputs else ():
             styles.save_beside(path, map_outputs.factor_style(derived))

@@ -71,7 +71,8 @@ def forms(kit):
 
 def test_the_kit_calls_every_algorithm(plugin):
     called = {algorithm for algorithm, *_ in CALLS.values()}
-    assert {algorithm.name() for algorithm in plugin.provider.algorithms()} - called == {"exampledata"}
+    listed = {algorithm.name() for algorithm in plugin.provider.algorithms()}
+    assert listed - called == {"exampledata", "installpackages"}
 
 
 @pytest.mark.parametrize("name", CALLS)

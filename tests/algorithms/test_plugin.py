@@ -5,6 +5,7 @@ import gc
 import os
 import subprocess
 import sys
+import threading
 import zipfile
 from pathlib import Path
 
@@ -26,7 +27,7 @@ from headscarp.algorithms.provider import ALGORITHMS
 from headscarp.core.common import packages
 from headscarp.core.version import VERSION
 from installs import ROOT, qgis_process
-from runs import Log, refused
+from runs import Log, as_task, refused
 
 OPTIONAL = "sklearn", "pyswarms", "skfuzzy"
 
@@ -85,6 +86,20 @@ def test_a_background_task_as_the_dialog_runs_it(area, clean, monkeypatch):
     QgsApplication.taskManager().addTask(task)
     loop.exec()
     assert ended == [(True, clean["AUC"])]
+
+
+def test_a_thread_of_qgis_keeps_its_python_state_between_tasks(area, monkeypatch):
+    """Otherwise Matplotlib, imported in one task, crashes QGIS in the next."""
+    own, seen = threading.local(), []
+
+    def execute(*_):
+        own.tasks = getattr(own, "tasks", 0) + 1
+        seen.append((threading.get_native_id(), own.tasks))
+
+    monkeypatch.setattr("headscarp.algorithms.start.example_data.ExampleData.execute", execute)
+    while len(seen) == len(dict(seen)):  # Until a thread is used again.
+        as_task("exampledata", FOLDER=area.folder)
+    assert seen[-1][1] == 2
 
 
 @pytest.mark.parametrize("kind", ALGORITHMS)

@@ -3,8 +3,10 @@
 from qgis.core import QgsVectorFileWriter
 
 RASTER_ENDINGS = "tif", "tiff"
-# These take no fields of ours or cannot be read back, or else QGIS writes them under another ending.
-UNFIT = "000", "dgn", "dxf", "gpx", "sql", "gpkg.zip", "json"
+UNFIT = (
+    *("000", "dgn", "dxf", "gpx", "xtf", "sql", "gpkg.zip"),  # These take no fields of ours, or cannot be read back.
+    *("json", "txt", "itf", "arrows", "feather", "ipc"),  # QGIS may add another ending to these.
+)
 
 
 def vector_endings() -> list[str]:

@@ -152,7 +152,7 @@ def test(*arguments: str) -> None:
         for check in ("ruff check .", "ruff format --check .", "mypy -p headscarp", "lint-imports"):
             say(check)
             run(*check.split(), folder=ROOT, last=False)
-    run("python", "-m", "pytest", *arguments, folder=ROOT)
+    run("python", "-m", "pytest", *(arguments or ["-n", "2"]), folder=ROOT)
 
 
 def bench(*arguments: str) -> None:

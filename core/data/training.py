@@ -94,8 +94,8 @@ class TrainingSet:
         counts = []
         for factor, (classes, ground) in enumerate(zip(self.factor_classes, self.ground, strict=True)):
             size, index = classes.size, classes.index(sampled.values[factor])
-            in_landslides = np.bincount(classes.index(covered.values[factor]), covered_copies, size).astype(int)
-            found = np.bincount(index, sampled_copies, size).astype(int)
+            in_landslides = np.bincount(classes.index(covered.values[factor]), covered_copies, size).astype(np.int64)
+            found = np.bincount(index, sampled_copies, size).astype(np.int64)
             counts.append(ClassCounts(ground.sum(axis=0) + in_landslides, found, np.bincount(index, share, size)))
         return counts
 

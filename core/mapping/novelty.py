@@ -72,7 +72,7 @@ class TrainingRanges:
         outside = self._outside(values)
         by_factor = [np.count_nonzero(outside.get(row, ())) for row in range(len(values))]
         novel = np.logical_or.reduce([cells for row, cells in outside.items() if by_factor[row]])
-        return np.array([values.shape[1], np.count_nonzero(novel), *by_factor])
+        return np.array([values.shape[1], np.count_nonzero(novel), *by_factor], np.int64)
 
     def _summary(self, counts: Ints) -> list[str]:
         cells, novel, *by_factor = counts.tolist()

@@ -130,7 +130,7 @@ class _Unseen:
     def count(self, values: Floats) -> Ints:
         pairs = zip(self.factors, values, strict=True)
         counts = [np.count_nonzero(FactorClasses(factor).lacks(row)) if factor.codes else 0 for factor, row in pairs]
-        return np.array(counts)
+        return np.array(counts, np.int64)
 
     def describe(self, counts: Ints) -> list[str]:
         return [

@@ -50,7 +50,7 @@ def count_classes(
         return tally(exact, block.values, counted, cell_folds(split, grid, window))
 
     for _, counts in study_area.stack.only([factors[row].name for row in exact]).map(count, progress) if exact else ():
-        totals |= {row: totals.get(row, 0) + more for row, more in counts.items()}
+        totals |= {row: totals.get(row, 0) + more.astype(np.int64) for row, more in counts.items()}
     return [totals[row] for row in range(len(factors))]
 
 

@@ -132,7 +132,7 @@ def _coverage(block: Block, usable: Bools) -> CellCounts:
     lost = block.inside & ~block.valid
     missing = np.array([np.isnan(values[lost]) for values in block.values])
     alone = missing.sum(axis=0, dtype=np.uint8) == 1
-    return CellCounts(inside, valid, surveyed, missing.sum(axis=1), (missing & alone).sum(axis=1))
+    return CellCounts(inside, valid, surveyed, *(own.sum(axis=1, dtype=np.int64) for own in (missing, missing & alone)))
 
 
 def _check_overlap(stack: Stack, coverage: CellCounts) -> None:

@@ -123,7 +123,7 @@ class LabelledFeatures:
             )
         feature, cell = landslides.cells(grid)
         size = grid.width * grid.height
-        landslide, cell = np.divmod(distinct(self.landslide[feature] * size + cell), size)
+        landslide, cell = np.divmod(distinct(self.landslide[feature].astype(np.int64) * size + cell), size)
         points = self.shapes.having(POINT)
         ground = self.is_stable & ~points
         return Inventory(

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from study import simulated
-from timing import disk_peak, peak_megabytes, processing_run, sized, started_qgis
+from timing import disk_peak, peak_megabytes, sized
 
 ROOT = Path(__file__).parents[2]
 FOR_APPLYING = "DEM", "DEM_BAND", "FACTORS", "CATEGORICAL"
@@ -53,17 +53,9 @@ def _measure(algorithm, area, folder, variables):
     else:
         given = {key: area[key] for key in FOR_APPLYING if key in area}
     given |= {key: str(folder / file) for key, file in files.items()}
-    script = [sys.executable, __file__, algorithm, json.dumps(given)]
+    script = [sys.executable, Path(__file__).with_name("timing.py"), algorithm, json.dumps(given)]
     seconds = float(subprocess.check_output(script, env={**os.environ, **variables}).split()[-1])
     with disk_peak(folder) as disk:
         start = time.perf_counter()
         memory = peak_megabytes(["qgis_process", "run", f"headscarp:{algorithm}", "-"], given, variables)
     return seconds, time.perf_counter() - start, memory, disk[0] / 1e6
-
-
-if __name__ == "__main__":
-    started_qgis()
-    start = time.perf_counter()
-    processing_run(f"headscarp:{sys.argv[1]}", json.loads(sys.argv[2]))
-    print(time.perf_counter() - start, flush=True)
-    os._exit(0)  # QGIS can crash in its own teardown.

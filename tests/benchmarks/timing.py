@@ -93,3 +93,11 @@ def disk_peak(folder):
     threading.Thread(target=watch, daemon=True).start()
     yield peak
     done.set()
+
+
+if __name__ == "__main__":  # One timed run in a fresh process, of whichever Headscarp Python finds.
+    started_qgis()
+    began = time.perf_counter()
+    processing_run(f"headscarp:{sys.argv[1]}", json.loads(sys.argv[2]))
+    print(time.perf_counter() - began, flush=True)
+    os._exit(0)  # QGIS can crash in its own teardown.

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from osgeo import ogr
 
-from builders import UTM, system
+from builders import UTM, field, point, raster, system, vector
+from headscarp.core import susceptibility
 from narrow_integers import narrow
 
 SIDE = 100_000
@@ -71,3 +72,12 @@ def test_filling_more_depressions_than_the_square_root_of_2_to_the_31():
     elevation[[0, -1]] = elevation[:, [0, -1]] = np.nan
     narrow("terrain.depressions").fill_depressions(elevation, progress())
     assert (elevation[1:-1, 1:-1] == 1).all()
+
+
+def test_no_landslide_is_lost_from_a_large_grid(tmp_path):
+    """The number of landslides times the number of cells is past 2³¹."""
+    values, cells = field(1, (1500, 1500)), np.random.default_rng(0).choice(1500**2, 1500, replace=False)
+    inventory = vector(tmp_path / "slides.gpkg", [point(*divmod(cell, 1500)) for cell in cells.tolist()])
+    given = "frequencyratio", [raster(tmp_path / "factor.tif", values)], inventory, tmp_path / "map.tif"
+    found = narrow("api").susceptibility(*given)
+    assert found.metrics()["landslides"]["used"] == 1500 and found.auc == susceptibility(*given).auc

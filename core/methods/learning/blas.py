@@ -5,7 +5,7 @@ Its own threads would fight with ours, and would add up in an order that depends
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache, partial
 from importlib.util import find_spec
 
@@ -17,7 +17,7 @@ def one_blas_thread() -> Iterator[None]:
     """Limit BLAS to one thread. The limit is process-wide, so the first user sets it and the last lifts it."""
     global _users
     with _lock:
-        if not _users:
+        if not _users and find_spec("threadpoolctl"):  # It comes with scikit-learn, which a stock QGIS may lack.
             _limit.enter_context(_limiter()())
         _users += 1
     try:
@@ -31,8 +31,6 @@ def one_blas_thread() -> Iterator[None]:
 
 @cache
 def _limiter() -> Callable[[], AbstractContextManager[object]]:
-    if not find_spec("threadpoolctl"):  # It comes with scikit-learn, which a stock QGIS may lack.
-        return nullcontext
     import scipy.linalg  # noqa: F401 (SciPy may bring a library of its own, and only loaded ones are limited)
     from threadpoolctl import ThreadpoolController
 

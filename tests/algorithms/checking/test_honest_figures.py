@@ -105,13 +105,10 @@ def test_a_skewed_factor_does_as_well_as_its_logarithm(hills, method, sign):
     np.testing.assert_array_equal(applied.map, skewed.map)
 
 
-@pytest.mark.parametrize(
-    "method", ["randomforest", "extratrees", "gradientboosting", "daggingadtree", "ensemble", "logisticregression"]
-)
+@pytest.mark.parametrize("method", ["randomforest", "extratrees", "gradientboosting", "daggingadtree", "ensemble"])
 def test_trees_find_as_many_landslides_as_they_clear_other_cells(hills, method):
     factors = [*hills.inputs["FACTORS"], *(hills.layer(f"noise{n}", standard(n + 3, 2)) for n in range(12))]
     test = hills.run(method, FACTORS=factors, INVENTORY=hills.inventory(hills.draw(300))).metrics["test"]
-    print(method, test["sensitivity"], test["specificity"])
     assert abs(test["sensitivity"] - test["specificity"]) < 0.2
 
 

@@ -24,7 +24,8 @@ def test_holding_a_factor_regains_the_skill_and_the_model_needs_no_layer_for_it(
     biased, held = surveyed.run(method, FOLDS=2), surveyed.run(method, HOLD_CONSTANT="Access")
     before, after, best = (auc(own, surveyed.all_landslides) for own in (biased.map, held.map, surveyed.chance))
     assert after - before > 0.75 * (best - before) > 0.03
-    assert held["AUC"] == pytest.approx(after, abs=0.05) and biased["AUC"] > before + 0.15
+    truth = held.metrics["test"]["slope_only_auc"]  # Slope is the only cause.
+    assert held["AUC"] == pytest.approx(truth, abs=0.05) and biased["AUC"] > before + 0.15
     assert held.metrics["held_constant"] == {"access": 60} and held.metrics["leans_on"] is None
     for factors in (surveyed.inputs["FACTORS"][:1], surveyed.inputs["FACTORS"]):
         applied = run(

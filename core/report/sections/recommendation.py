@@ -24,7 +24,7 @@ def factors_given(study: Study) -> list[str]:
     count = min(fewer.values())
     return [
         f"These methods were given the {count} plain factors alone, since the {most - count} of context "
-        f"repeat each other and do not improve them: {'; '.join(fewer)}."
+        f"mostly repeat each other: {'; '.join(fewer)}."
         + f" The others were given all {most}."
         * (len(fewer) < len(study.summaries))
     ]

@@ -110,18 +110,18 @@ def speed(folder, arguments):
 
 def province(folder):
     """One run, since it takes minutes."""
-    side = sized(10_000, 100)
-    area = {key: value for key, value in simulated(folder / "area", side).items() if key != "FACTORS"}
+    area = simulated(folder / "area", sized(10_000, 100))
+    # Without GRID, the study would average so fine a DEM to a tenth as many cells.
+    area = {"DEM": area["DEM"], "GRID": area["DEM"], "INVENTORY": area["INVENTORY"]}
     outputs = {"OUTPUT": "map.tif", "CLASSES": "classes.tif", **sized({"REPORT": "report.html"}, {})}
     given = {**area, **{key: str(folder / "out" / file) for key, file in outputs.items()}}
     with disk_peak(folder / "out") as disk:
-        start, peak = (
-            time.perf_counter(),
-            qgis_process("headscarp:study", {**given, **sized({}, {"METHODS": ["adtree"]})}),
-        )
+        start = time.perf_counter()
+        peak = qgis_process("headscarp:study", {**given, **sized({}, {"METHODS": ["adtree"]})})
+        seconds = time.perf_counter() - start
+    cells = np.prod(gdal.Info(given["OUTPUT"], format="json")["size"])
     print(
-        f"\nA study of {side**2:,} cells: {time.perf_counter() - start:.0f} s, {peak:.0f} MB of memory, "
-        f"and {disk[0] / side**2:.1f} bytes a cell on disk"
+        f"\nA study of {cells:,} cells: {seconds:.0f} s, {peak:.0f} MB, and {disk[0] / cells:.1f} bytes a cell on disk"
     )
 
 

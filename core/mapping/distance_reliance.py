@@ -65,10 +65,11 @@ def _starts_at_zero(factor: Factor) -> bool:
 def _importance(scorer: Scorer, values: Floats) -> Floats:
     """Return how far the cells move in the map's ranking when each factor is shuffled, as a mean square."""
     scores, moved = scorer.score(values), []
+    ranks = share_below(scores, scores)
     for row in range(len(values)):
         shuffled = values.copy()
         shuffled[row] = np.roll(values[row], 1)  # The cells are in random order.
-        moved.append(np.mean((share_below(scorer.score(shuffled), scores) - share_below(scores, scores)) ** 2))
+        moved.append(np.mean((share_below(scorer.score(shuffled), scores) - ranks) ** 2))
     return np.array(moved)
 
 

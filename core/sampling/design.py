@@ -113,8 +113,11 @@ def design_samples(
 def _counted_exactly(stack: Stack, training: TrainingSet, settings: Settings) -> list[str]:
     """Name all factors but a study's context, which is slow to compute and goes to no method that counts."""
     is_spared = bool(training.plain_rows) and settings.encoding != "frequency_ratio"
-    spared = [band for band in stack.bands if is_spared and band.computed_by and band.factor.role is Role.CONTEXT]
-    return [band.factor.name for band in stack.bands if not any(band is own for own in spared)]
+    return [
+        band.factor.name
+        for band in stack.bands
+        if not (is_spared and band.computed_by and band.factor.role is Role.CONTEXT)
+    ]
 
 
 def _with_held(factors: list[Factor], settings: Settings, landslides: Landslides, progress: Progress) -> list[Factor]:

@@ -34,9 +34,9 @@ class EnsembleOptions(MethodOptions):
         return [method for method in chosen if not (is_usual and missing_packages(method.packages))]
 
     def remark(self) -> str:
-        if not (
-            lacking := [SINGLE_METHODS[id] for id in self.methods if SINGLE_METHODS[id] not in self.member_methods()]
-        ):
+        members = self.member_methods()
+        lacking = [SINGLE_METHODS[id] for id in self.methods if SINGLE_METHODS[id] not in members]
+        if not lacking:
             return ""
         return (
             f"The ensemble has no {lacking[0].title.lower()}, for lack of {lacking[0].packages[0]}. Its other members "

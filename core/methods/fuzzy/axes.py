@@ -33,8 +33,7 @@ class Axis:
         if rows.is_categorical[column]:
             codes, index = np.unique(values, return_inverse=True)
             prior = PRIOR_WEIGHT / rows.weights.sum()
-            sides = rows.weights * ~rows.is_landslide, rows.weights * rows.is_landslide
-            stable, landslide = (np.bincount(index, weights) / weights.sum() + prior for weights in sides)
+            stable, landslide = (shares + prior for shares in rows.class_shares(index))
             evidence = np.log(landslide / stable)
             values, axis = evidence[index], cls(0, 0, tuple(codes.tolist()), tuple(evidence.tolist()))
         low, high, *_ = Quantity.from_values(values, rows.weights, TAIL)

@@ -31,6 +31,11 @@ class Rows:
                 break
         return replace(rows[order[starts]], weights=np.add.reduceat(rows.weights[order], starts))
 
+    def class_shares(self, index: Ints) -> list[Floats]:
+        """Return each class's share of the non-landslides, and of the landslides. `index` gives each row's class."""
+        sides = self.weights * ~self.is_landslide, self.weights * self.is_landslide
+        return [np.bincount(index, weights) / weights.sum() for weights in sides]
+
     def effective_counts(self) -> list[float]:
         """Return how many rows of equal weight the non-landslides and the landslides are worth."""
         sides = (self.weights[self.is_landslide == label] for label in (False, True))

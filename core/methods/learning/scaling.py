@@ -108,8 +108,7 @@ class Evidence(NamedTuple):
     def from_values(cls, values: Floats, rows: Rows) -> "Evidence":
         """Draw each class towards 0 by as much as chance explains the differences between them (empirical Bayes)."""
         codes, which = np.unique(values, return_inverse=True)
-        sides = rows.weights * ~rows.is_landslide, rows.weights * rows.is_landslide
-        stable, landslide = (np.bincount(which, weights) / weights.sum() for weights in sides)
+        stable, landslide = rows.class_shares(which)
         shares, noise = (stable + landslide) / 2, sum(1 / count for count in rows.effective_counts())
         signal = (((landslide - stable) ** 2 / shares).sum() - noise * (len(codes) - 1)) / max(
             1 - float(shares @ shares), 1e-9
